@@ -5,7 +5,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(gcc libc6-dev meson ninja-build pkg-config libopenblas-openmp-dev liblapacke-dev
-    libgmp-dev libgsl-dev libjansson-dev libsleef-dev libsuitesparse-dev libutf8proc-dev zlib1g-dev)
+    libgmp-dev libgsl-dev libjansson-dev libpng-dev libsleef-dev libsuitesparse-dev libutf8proc-dev
+    zlib1g-dev)
 test_packages=(check g++ glpk-utils)
 lint_packages=(clang-format clang-tidy flake8 mypy libomp-dev shellcheck)
 bench_packages=(g++ libceres-dev libcminpack-dev libedlib-dev libeigen3-dev liblbfgs-dev libnlopt-dev)

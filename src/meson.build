@@ -1,11 +1,14 @@
 # Each folder adds to these three lists.
 sources = []
 kernel_sources = [] # compiled once for each instruction set: see core/dispatch.h
-library_deps = [openblas, lapacke, gsl, gmp, jansson, zlib, utf8proc, sleef, umfpack, amd, openmp, libm]
+library_deps = [openblas, lapacke, gsl, gmp, jansson, zlib, png, utf8proc, sleef, umfpack, amd,
+                openmp, libm]
 
 subdir('core')
 subdir('linalg')
 subdir('optim')
+subdir('stats')
+subdir('nn')
 subdir('formula')
 subdir('io')
 subdir('report')

@@ -3,6 +3,8 @@ test_sources = files('support/command.c', 'support/expect.c', 'support/main.c', 
 subdir('core')
 subdir('linalg')
 subdir('optim')
+subdir('stats')
+subdir('nn')
 subdir('formula')
 subdir('io')
 subdir('report')
