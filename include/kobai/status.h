@@ -37,6 +37,7 @@ typedef enum kb_status {
     KB_NOT_CONVEX, /* a matrix that must be positive definite is not */
     KB_INACCURATE, /* the method finished, but its answer failed the check */
     KB_STOPPED,    /* a callback asked to stop */
+    KB_WRONG,      /* an answer that was given to be checked fails a condition */
 
     /* The call was refused or could not run. Only the message is set. */
     KB_BAD_INPUT,

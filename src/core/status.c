@@ -18,6 +18,7 @@ const char *kb_status_name(kb_status status)
     case KB_NOT_CONVEX: return "not_convex";
     case KB_INACCURATE: return "inaccurate";
     case KB_STOPPED: return "stopped";
+    case KB_WRONG: return "wrong";
     case KB_BAD_INPUT: return "bad_input";
     case KB_TOO_LARGE: return "too_large";
     case KB_NO_MEMORY: return "no_memory";
