@@ -82,16 +82,6 @@ static bool read_dictionary(const char *at, header *h)
     return has_type && has_order && has_shape;
 }
 
-static kb_status read_exactly(kb_source *source, void *bytes, size_t wanted, const char *part,
-                              char *message)
-{
-    size_t got;
-    KB_TRY(kb_source_read(source, bytes, wanted, &got, message));
-    return got == wanted ? KB_OK
-                         : kb_fail(message, KB_BAD_INPUT, "%s ends in the middle of its %s",
-                                   source->name, part);
-}
-
 static kb_status read_header(kb_source *source, header *h, char *message)
 {
     bool is_npy;
@@ -99,19 +89,19 @@ static kb_status read_header(kb_source *source, header *h, char *message)
     if (!is_npy)
         return kb_fail(message, KB_BAD_INPUT, "%s is no npy file", source->name);
     unsigned char opening[8], field[4];
-    KB_TRY(read_exactly(source, opening, sizeof opening, "header", message));
+    KB_TRY(kb_source_read_all(source, opening, sizeof opening, "header", message));
     if (opening[6] < 1 || opening[6] > 3)
         return kb_fail(message, KB_BAD_INPUT, "%s has version %d of npy, and 1 to 3 are read",
                        source->name, opening[6]);
     kb_npy_type of_length = {'u', opening[6] == 1 ? 2 : 4, false};
-    KB_TRY(read_exactly(source, field, of_length.bytes, "header", message));
+    KB_TRY(kb_source_read_all(source, field, of_length.bytes, "header", message));
     double length;
     kb_npy_decode(of_length, field, 1, &length);
     if (length > MAX_HEADER_BYTES)
         return kb_fail(message, KB_TOO_LARGE, "%s has a header of %.0f bytes, and the limit is %d",
                        source->name, length, MAX_HEADER_BYTES);
     char text[MAX_HEADER_BYTES + 1] = "";
-    KB_TRY(read_exactly(source, text, (size_t)length, "header", message));
+    KB_TRY(kb_source_read_all(source, text, (size_t)length, "header", message));
     h->bytes = sizeof opening + of_length.bytes + (size_t)length;
     if (!read_dictionary(text, h))
         return kb_fail(message, KB_BAD_INPUT,
@@ -141,21 +131,16 @@ static kb_status check_header(const kb_source *source, header *h, char *message)
     return h->column_major ? kb_check_room("a copy in row-major order", 2 * count, message) : KB_OK;
 }
 
-/* It reads on to the end, where a gzip stream has its checksum. */
 static kb_status read_numbers(kb_source *source, kb_npy_type type, double *x, size_t count,
                               char *message)
 {
     unsigned char chunk[CHUNK_BYTES];
     for (size_t first = 0, n; first < count; first += n) {
         n = kb_min_size(count - first, sizeof chunk / type.bytes);
-        KB_TRY(read_exactly(source, chunk, n * type.bytes, "numbers", message));
+        KB_TRY(kb_source_read_all(source, chunk, n * type.bytes, "numbers", message));
         kb_npy_decode(type, chunk, n, x + first);
     }
-    size_t more;
-    KB_TRY(kb_source_read(source, chunk, 1, &more, message));
-    return more ? kb_fail(message, KB_BAD_INPUT, "%s goes on after the array of its header",
-                          source->name)
-                : KB_OK;
+    return kb_source_finish(source, message);
 }
 
 /* Replaces a tensor whose numbers lie in column-major order. */

@@ -59,6 +59,39 @@ kb_status kb_source_read(kb_source *source, void *bytes, size_t wanted, size_t *
     }
 }
 
+kb_status kb_source_read_all(kb_source *source, void *bytes, size_t wanted, const char *part,
+                             char *message)
+{
+    size_t got;
+    KB_TRY(kb_source_read(source, bytes, wanted, &got, message));
+    return got == wanted ? KB_OK
+                         : kb_fail(message, KB_BAD_INPUT, "%s ends in the middle of its %s",
+                                   source->name, part);
+}
+
+kb_status kb_source_expect(const kb_source *source, size_t bytes, char *message)
+{
+    if (bytes > kb_source_most_bytes(source))
+        return kb_fail(message, KB_BAD_INPUT,
+                       "%s is cut short: its header promises %zu bytes, and the file has %zu",
+                       source->name, bytes, source->stored_bytes);
+    if (!kb_memory_holds(bytes))
+        return kb_fail(message, KB_TOO_LARGE,
+                       "the header of %s promises %zu bytes, which is more than memory holds",
+                       source->name, bytes);
+    return KB_OK;
+}
+
+kb_status kb_source_finish(kb_source *source, char *message)
+{
+    char byte;
+    size_t more;
+    KB_TRY(kb_source_read(source, &byte, 1, &more, message));
+    return more ? kb_fail(message, KB_BAD_INPUT, "%s goes on after the array of its header",
+                          source->name)
+                : KB_OK;
+}
+
 kb_status kb_source_opens_with(kb_source *source, const char *magic, bool *found, char *message)
 {
     size_t length = strlen(magic), got;

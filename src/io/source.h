@@ -17,6 +17,17 @@ kb_status kb_source_open(kb_source *source, const char *path, char *message);
 /* Gives fewer than `wanted` bytes only at the end. A gzip stream that is cut short is an error. */
 kb_status kb_source_read(kb_source *source, void *bytes, size_t wanted, size_t *got, char *message);
 
+/* The same, but the end is an error, which names the `part` of the file that it cuts. */
+kb_status kb_source_read_all(kb_source *source, void *bytes, size_t wanted, const char *part,
+                             char *message);
+
+/* Before memory is taken for as many bytes as a header promises: an error if the source cannot have
+ * them, or the machine cannot hold them. */
+kb_status kb_source_expect(const kb_source *source, size_t bytes, char *message);
+
+/* An error unless all was read. It reaches the checksum at the end of a gzip stream. */
+kb_status kb_source_finish(kb_source *source, char *message);
+
 /* Before the first read: whether the first bytes, at most 16, are `magic`. They stay unread. */
 kb_status kb_source_opens_with(kb_source *source, const char *magic, bool *found, char *message);
 
