@@ -16,7 +16,7 @@ const cli_option cli_input_options[] = {
     {NULL, NULL, NULL},
 };
 
-static bool table_options(const cli_call *call, kb_table_options *options)
+bool cli_table_options(const cli_call *call, kb_table_options *options)
 {
     /* In the order of their enums. */
     static const char *const separators[] = {"auto", "comma", "semicolon", "tab",
@@ -42,14 +42,14 @@ static bool table_options(const cli_call *call, kb_table_options *options)
     return true;
 }
 
-static bool succeeded(kb_status status, const kb_error *error)
+bool cli_succeeded(kb_status status, const kb_error *error)
 {
     if (status != KB_OK)
         cli_refuse("%s", error->message);
     return status == KB_OK;
 }
 
-static bool ends_with(const char *path, const char *ending)
+bool cli_ends_with(const char *path, const char *ending)
 {
     const char *dot = strrchr(path, '.');
     return dot && strcasecmp(dot, ending) == 0;
@@ -59,7 +59,7 @@ bool cli_names_array(const char *operand)
 {
     static const char *const endings[] = {".csv", ".tsv", ".txt", ".dat", ".mtx", ".npy", ".gz"};
     for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
-        if (ends_with(operand, endings[i]))
+        if (cli_ends_with(operand, endings[i]))
             return true; /* so that a mistyped path is reported as one */
     struct stat file;
     return kb_array_is_literal(operand) || strcmp(operand, "-") == 0 ||
@@ -68,14 +68,17 @@ bool cli_names_array(const char *operand)
 
 typedef kb_status array_reader(const char *, const kb_table_options *, kb_array **, kb_error *);
 
-/* Brackets may have been left off, or be round. */
-static bool is_typed_without_brackets(const char *operand)
+bool cli_check_brackets(const char *operand)
 {
-    return !operand[strspn(operand, "0123456789.eE+-/,;(){} ")] && strpbrk(operand, "0123456789") &&
-           !cli_names_array(operand);
+    if (operand[strspn(operand, "0123456789.eE+-/,;(){} ")] || !strpbrk(operand, "0123456789") ||
+        cli_names_array(operand))
+        return true;
+    return cli_fail("there is no file \"%s\"; a typed matrix or vector stands in square brackets, "
+                    "as in \"[2 1; 1 3]\"",
+                    operand);
 }
 
-static void record_input(kb_print_options *print, const kb_input *input)
+void cli_record_input(kb_print_options *print, const kb_input *input)
 {
     const kb_input **slot = !print->input             ? &print->input
                             : !print->later_inputs[0] ? &print->later_inputs[0]
@@ -88,21 +91,15 @@ static kb_array *read_array(cli_call *call, const char *operand, array_reader *r
     kb_table_options options;
     kb_array *array;
     kb_error error;
-    if (is_typed_without_brackets(operand)) {
-        cli_refuse("there is no file \"%s\"; a typed matrix or vector stands in square brackets, "
-                   "as in \"[2 1; 1 3]\"",
-                   operand);
-        return NULL;
-    }
-    if (!table_options(call, &options))
+    if (!cli_check_brackets(operand) || !cli_table_options(call, &options))
         return NULL;
     const kb_input *first = call->print.input;
     if (read == kb_array_read_vector && first && first->rows > 1 && first->used_count > 1)
         options.columns = NULL; /* they were those of a matrix */
-    if (!succeeded(read(operand, &options, &array, &error), &error))
+    if (!cli_succeeded(read(operand, &options, &array, &error), &error))
         return NULL;
     if (array->input)
-        record_input(&call->print, array->input);
+        cli_record_input(&call->print, array->input);
     return array;
 }
 
@@ -126,8 +123,9 @@ kb_array *cli_read_tensor(const cli_call *call, const char *operand, size_t rank
     kb_table_options options;
     kb_array *array;
     kb_error error;
-    bool read = table_options(call, &options) &&
-                succeeded(kb_array_read_tensor(operand, &options, rank, &array, &error), &error);
+    bool read =
+        cli_table_options(call, &options) &&
+        cli_succeeded(kb_array_read_tensor(operand, &options, rank, &array, &error), &error);
     return read ? array : NULL;
 }
 
@@ -136,8 +134,8 @@ kb_table *cli_open_table(cli_call *call, const char *operand)
     kb_table_options options;
     kb_table *table;
     kb_error error;
-    if (!table_options(call, &options) ||
-        !succeeded(kb_table_open(operand, &options, &table, &error), &error))
+    if (!cli_table_options(call, &options) ||
+        !cli_succeeded(kb_table_open(operand, &options, &table, &error), &error))
         return NULL;
     return table;
 }
@@ -146,10 +144,10 @@ bool cli_load_table(cli_call *call, kb_table *table, const size_t *columns, size
 {
     kb_error error;
     call->print.input = kb_table_input(table);
-    return succeeded(kb_table_load(table, columns, count, &error), &error);
+    return cli_succeeded(kb_table_load(table, columns, count, &error), &error);
 }
 
-static kb_output *open_output(const cli_call *call, const char *path)
+kb_output *cli_open_output(const cli_call *call, const char *path)
 {
     const char **inputs = calloc(call->operand_count + call->given_count + 1, sizeof *inputs);
     if (!inputs) {
@@ -164,13 +162,13 @@ static kb_output *open_output(const cli_call *call, const char *path)
     kb_error error;
     kb_status status = kb_output_open(path, inputs, &output, &error);
     free(inputs);
-    return succeeded(status, &error) ? output : NULL;
+    return cli_succeeded(status, &error) ? output : NULL;
 }
 
-static bool close_output(kb_output *output, kb_status written)
+bool cli_close_output(kb_output *output, kb_status written)
 {
     kb_error error;
-    return succeeded(kb_output_close(output, written, &error), &error);
+    return cli_succeeded(kb_output_close(output, written, &error), &error);
 }
 
 /* A vector is written as a column. */
@@ -189,19 +187,19 @@ static kb_status write_matrix_market(FILE *stream, const kb_tensor *T)
 
 bool cli_write_tensor(const cli_call *call, const char *path, const kb_tensor *T)
 {
-    bool is_npy = ends_with(path, ".npy"), is_csv = ends_with(path, ".csv");
-    if (!is_npy && (T->rank > 2 || !(is_csv || ends_with(path, ".mtx"))))
+    bool is_npy = cli_ends_with(path, ".npy"), is_csv = cli_ends_with(path, ".csv");
+    if (!is_npy && (T->rank > 2 || !(is_csv || cli_ends_with(path, ".mtx"))))
         return cli_fail("a result of rank %zu is saved as %s, which %s is not", T->rank,
                         T->rank > 2 ? ".npy" : ".npy, .mtx or .csv", path);
-    kb_output *output = open_output(call, path);
+    kb_output *output = cli_open_output(call, path);
     if (!output)
         return false;
     kb_print_options csv = kb_print_defaults();
     csv.format = KB_CSV;
     FILE *stream = kb_output_stream(output);
-    return close_output(output, is_npy   ? kb_npy_write(stream, T, NULL, NULL)
-                                : is_csv ? kb_print_tensor(stream, T, &csv)
-                                         : write_matrix_market(stream, T));
+    return cli_close_output(output, is_npy   ? kb_npy_write(stream, T, NULL, NULL)
+                                    : is_csv ? kb_print_tensor(stream, T, &csv)
+                                             : write_matrix_market(stream, T));
 }
 
 static bool write_columns_as_npy(const cli_call *call, const char *path,
@@ -212,7 +210,8 @@ static bool write_columns_as_npy(const cli_call *call, const char *path,
     for (size_t j = 0; parts && j < count; j++)
         parts[j] = KB_TENSOR(columns[j], rows);
     bool written =
-        succeeded(parts ? kb_tensor_stack(parts, count, 1, &T, &error) : KB_NO_MEMORY, &error) &&
+        cli_succeeded(parts ? kb_tensor_stack(parts, count, 1, &T, &error) : KB_NO_MEMORY,
+                      &error) &&
         cli_write_tensor(call, path, T);
     kb_tensor_free(T);
     free(parts);
@@ -222,9 +221,9 @@ static bool write_columns_as_npy(const cli_call *call, const char *path,
 bool cli_write_columns(const cli_call *call, const char *path, const char *const *names,
                        const double *const *columns, size_t count, size_t rows)
 {
-    if (ends_with(path, ".npy"))
+    if (cli_ends_with(path, ".npy"))
         return write_columns_as_npy(call, path, columns, count, rows);
-    kb_output *output = open_output(call, path);
-    return output && close_output(output, kb_write_columns(kb_output_stream(output), names, columns,
-                                                           count, rows));
+    kb_output *output = cli_open_output(call, path);
+    return output && cli_close_output(output, kb_write_columns(kb_output_stream(output), names,
+                                                               columns, count, rows));
 }

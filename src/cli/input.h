@@ -33,4 +33,14 @@ bool cli_write_columns(const cli_call *call, const char *path, const char *const
 /* Likewise as .npy, or up to rank 2 as .mtx or as .csv without a header. */
 bool cli_write_tensor(const cli_call *call, const char *path, const kb_tensor *T);
 
+/* The parts of these, for other readers and writers. */
+bool cli_table_options(const cli_call *call, kb_table_options *options);
+bool cli_check_brackets(const char *operand); /* that they were not left off a literal, or round */
+bool cli_succeeded(kb_status status, const kb_error *error);
+bool cli_ends_with(const char *path, const char *ending); /* such as ".npy", in any case */
+void cli_record_input(kb_print_options *print, const kb_input *input);
+/* As kb_output_open and kb_output_close, for `path`, an option's value. */
+kb_output *cli_open_output(const cli_call *call, const char *path);
+bool cli_close_output(kb_output *output, kb_status written);
+
 #endif

@@ -173,8 +173,8 @@ kb_status kb_lines_start(kb_lines *lines, const char *encoding, char *message)
     lines->window.line = 1;
     KB_TRY(decode_raw(lines, message));
     const char *bom = "\xEF\xBB\xBF";
-    lines->window.at = lines->window.end =
-        lines->text + (starts_with(lines->text, lines->length, bom) ? strlen(bom) : 0);
+    lines->has_bom = starts_with(lines->text, lines->length, bom);
+    lines->window.at = lines->window.end = lines->text + (lines->has_bom ? strlen(bom) : 0);
     return kb_lines_extend(lines, message);
 }
 

@@ -29,6 +29,7 @@ typedef struct kb_lines {
     char *text; /* the window, and after it the start of a line */
     size_t length, capacity;
     bool drained, after_cr;
+    bool has_bom;
 } kb_lines;
 
 /* With a NULL encoding the file is UTF-8, or UTF-16 if it has that BOM. The path and the encoding

@@ -21,6 +21,8 @@ sources += files(
   'safetensors.c',
   'safetensors_read.c',
   'safetensors_write.c',
+  'sample_read.c',
+  'sample_write.c',
   'slice.c',
   'source.c',
   'string_list.c',

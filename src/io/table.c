@@ -18,6 +18,7 @@ static kb_status lay_out_lines(kb_table *table, const kb_table_options *options,
     table->lines.encoding = table->encoding = kb_copy_string(table->lines.encoding);
     if (!table->path || !table->encoding)
         return kb_no_memory(message);
+    table->marked_as_unicode = table->lines.has_bom || strcasecmp(table->encoding, "UTF-8") != 0;
     return kb_find_layout(&table->lines, options, &table->layout, &table->notes, message);
 }
 
@@ -89,8 +90,10 @@ static kb_status keep_columns(kb_table *table, const size_t *columns, size_t cou
 {
     size_t width = kb_table_width(table);
     const char *const *names = kb_table_names(table);
-    for (size_t j = 0; !columns && j < width; j++)
-        table->columns[j].kept = table->picked || table->columns[j].labelled || !is_label(table, j);
+    for (size_t j = 0; j < width; j++) {
+        kb_column *c = &table->columns[j];
+        c->kept = c->aside || (!columns && (table->picked || c->labelled || !is_label(table, j)));
+    }
     for (size_t k = 0; columns && k < count; k++) {
         size_t j = columns[k];
         if (j >= width)
@@ -120,8 +123,9 @@ static kb_status keep_numeric(kb_table *table, char *message)
     bool any = false;
     for (kb_column *c = table->columns; c < table->columns + kb_table_width(table); c++) {
         size_t numbers = table->rows - c->absent - c->words;
-        c->kept = c->kept && ((numbers > 0 && numbers >= c->words) || is_bad_entry(table, c));
-        any |= c->kept;
+        bool numeric = numbers > 0 && numbers >= c->words;
+        c->kept = c->kept && (numeric || c->aside || is_bad_entry(table, c));
+        any |= c->kept && !c->aside;
         if (c->kept && c->fault && (!faulty || c->fault->line < faulty->fault->line))
             faulty = c;
         if (!c->kept) {
@@ -235,8 +239,10 @@ kb_status kb_table_load(kb_table *table, const size_t *columns, size_t count, kb
     table->loaded = true;
     kb_status status = load(table, columns, count, KB_MESSAGE_OF(error));
     kb_lines_close(&table->lines);
-    kb_array_free(table->array);
-    table->array = NULL;
+    if (!table->keeps_rows) {
+        kb_array_free(table->array);
+        table->array = NULL;
+    }
     if (status != KB_OK)
         table->rows = 0;
     return status;
@@ -330,6 +336,8 @@ void kb_table_free(kb_table *table)
     kb_list_release(&table->left_out);
     kb_name_table_release(&table->labels);
     kb_free(table->label_list);
+    kb_free(table->typed_text.data);
+    kb_free(table->typed);
     kb_free(table->runs);
     kb_free(table->path);
     kb_free(table->encoding);

@@ -122,3 +122,47 @@ kb_status kb_pick_columns(kb_table *table, const char *picks, char *message)
         table->columns[j].place = j;
     return name_all(table, &table->names, message);
 }
+
+static kb_status add_column(kb_table *table, size_t place, const char *name, char *message)
+{
+    size_t width = kb_table_width(table);
+    kb_column *columns = kb_realloc(table->columns, width + 1, sizeof *columns);
+    if (!columns)
+        return kb_no_memory(message);
+    table->columns = columns;
+    columns[width] = (kb_column){.place = place};
+    KB_LIST_FORMAT(&table->names.list, "%s", name);
+    kb_names renewed = {.list = table->names.list};
+    table->names.list = (kb_string_list){0};
+    kb_names_release(&table->names);
+    table->names = renewed;
+    return kb_names_index(&table->names) ? KB_OK : kb_no_memory(message);
+}
+
+static kb_status find_or_add(kb_table *table, const kb_names *all, const char *wanted,
+                             size_t *column, char *message)
+{
+    size_t place;
+    KB_TRY(find_place(table, all, wanted, &place, message));
+    for (*column = 0; *column < kb_table_width(table); ++*column)
+        if (table->columns[*column].place == place)
+            return KB_OK;
+    return add_column(table, place, all->list.items[place], message);
+}
+
+kb_status kb_set_column_aside(kb_table *table, const char *wanted, size_t *column, char *message)
+{
+    size_t found =
+        table->picked && !kb_is_digit(*wanted) ? kb_table_find(table, wanted) : KB_NO_COLUMN;
+    if (found == KB_NO_COLUMN) {
+        kb_names all = {0};
+        kb_status status = name_all(table, &all, message);
+        if (status == KB_OK)
+            status = find_or_add(table, &all, wanted, &found, message);
+        kb_names_release(&all);
+        KB_TRY(status);
+    }
+    table->columns[found].aside = true;
+    *column = found;
+    return KB_OK;
+}

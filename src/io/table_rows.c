@@ -102,7 +102,9 @@ static kb_status record_fault(loader *l, kb_column *column, kb_fault_kind kind, 
             column->absent++;
         else if (!l->candidates || !kb_is_dressed_number(cell))
             column->words++;
-        if (l->table->options.skip_missing)
+        bool modelled = l->table->keeps_missing && !column->aside && kb_is_missing(cell) &&
+                        !kb_slice_among(cell, "inf|-inf|+inf|infinity|-infinity|");
+        if (l->table->options.skip_missing || modelled)
             return KB_OK;
     }
     if (column->fault)
@@ -199,6 +201,16 @@ static bool is_labelled_total(const kb_record *record)
                                  "gesamt|totale|totaal|Σ|合計|小計|総計|計|平均|合计|总计|итого|");
 }
 
+static bool keep_typed(kb_table *table, const kb_record *record)
+{
+    kb_text_bytes(&table->typed_text, record->text.begin, kb_slice_size(record->text) + 1);
+    if (table->typed_text.failed ||
+        !KB_RESERVE(table->typed, table->typed_capacity, table->typed_count + 1))
+        return false;
+    table->typed[table->typed_count++] = (kb_typed_row){record->line, table->typed_text.length};
+    return true;
+}
+
 static kb_status take_row(loader *l)
 {
     kb_table *table = l->table;
@@ -206,6 +218,8 @@ static kb_status take_row(loader *l)
     if (record->count > KB_MAX_COLUMNS)
         return kb_fail(l->message, KB_TOO_LARGE, "%s, line %zu: more cells than the limit of %d",
                        table->input.file, record->line, KB_MAX_COLUMNS);
+    if (table->keeps_rows && !keep_typed(table, record))
+        return kb_no_memory(l->message);
     if (table->options.totals != KB_TOTALS_KEEP && is_labelled_total(record)) {
         kb_tally_line(&table->totals, record->line);
         if (table->options.totals == KB_TOTALS_SKIP)

@@ -25,6 +25,7 @@ typedef struct kb_fault {
 typedef struct kb_column {
     size_t place; /* in the file, from 0 */
     bool kept;
+    bool aside;           /* a target or weights: kept in any case, and never missing */
     bool labelled;        /* its values are places in the table's labels */
     double *values;       /* NULL until it has a number; NaN for a cell that has none */
     size_t absent, words; /* cells that are missing values, and cells that are other text */
@@ -40,6 +41,11 @@ typedef struct kb_line_run {
 typedef struct kb_line_tally {
     size_t count, first[5];
 } kb_line_tally;
+
+/* A row as it was typed, which ends at `end` in the table's typed_text. */
+typedef struct kb_typed_row {
+    size_t line, end;
+} kb_typed_row;
 
 struct kb_table {
     kb_table_options options;
@@ -60,6 +66,12 @@ struct kb_table {
     kb_input input;
     kb_name_table labels;
     const char **label_list;
+    bool keeps_missing; /* a missing value is NaN, and no fault */
+    bool keeps_rows;    /* as they were typed, also those that are skipped; or else the array */
+    bool marked_as_unicode;
+    kb_text typed_text;
+    kb_typed_row *typed;
+    size_t typed_count, typed_capacity;
 };
 
 static inline void kb_tally_line(kb_line_tally *tally, size_t line)
@@ -86,6 +98,10 @@ static inline bool kb_is_bare_pair(const kb_table *table, size_t count)
 
 /* Fills the names and the columns from the layout and the option `columns`. */
 kb_status kb_pick_columns(kb_table *table, const char *picks, char *message);
+
+/* Sets aside the column with this name or number, and adds it if the option `columns` did not pick
+ * it. On failure *column is left alone. */
+kb_status kb_set_column_aside(kb_table *table, const char *wanted, size_t *column, char *message);
 
 /* The name of a column of the file: the header's, or col1, col2, ... */
 kb_text kb_name_in_file(const kb_table *table, size_t place);

@@ -1,2 +1,4 @@
 sources += files(
+  'moments.c',
+  'sample.c',
 )

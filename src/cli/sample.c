@@ -1,0 +1,92 @@
+#include "sample.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool sample_options(const cli_call *call, unsigned flags, kb_sample_options *options)
+{
+    const char *out = cli_value(call, "out");
+    *options = kb_sample_defaults();
+    options->target = cli_value(call, "target");
+    options->numeric_target = flags & CLI_NUMERIC_TARGET;
+    options->missing_as_nan = flags & CLI_MISSING_AS_NAN;
+    options->keep_rows = out && !cli_ends_with(out, ".npy") && !cli_ends_with(out, ".safetensors");
+    return cli_table_options(call, &options->table);
+}
+
+static kb_sample *read_sample(cli_call *call, const char *operand, const kb_sample_options *options)
+{
+    kb_sample *sample;
+    kb_error error;
+    if (!cli_check_brackets(operand) ||
+        !cli_succeeded(kb_sample_read(operand, options, &sample, &error), &error))
+        return NULL;
+    if (sample->input)
+        cli_record_input(&call->print, sample->input);
+    if (!call->print.names)
+        call->print.names = sample->names;
+    return sample;
+}
+
+kb_sample *cli_read_sample(cli_call *call, const char *operand, unsigned flags)
+{
+    kb_sample_options options;
+    if (!sample_options(call, flags, &options))
+        return NULL;
+    options.weights = cli_value(call, "weights");
+    return read_sample(call, operand, &options);
+}
+
+kb_sample *cli_read_new_rows(cli_call *call, const char *operand, const char *const *names,
+                             size_t count, unsigned flags)
+{
+    kb_sample_options options;
+    if (!sample_options(call, flags, &options))
+        return NULL;
+    options.like = names;
+    options.like_count = count;
+    const char *picks = options.table.columns;
+    bool renames = picks && strchr(picks, '=') && !kb_array_is_literal(operand);
+    if (call->print.input && !renames)
+        options.table.columns = NULL;
+    return read_sample(call, operand, &options);
+}
+
+static bool write_npy(const cli_call *call, const char *path, size_t rows,
+                      const kb_new_columns *columns, size_t count)
+{
+    size_t width = 0;
+    for (size_t k = 0; k < count; k++)
+        width += columns[k].labels ? 1 : columns[k].numbers.cols;
+    double *values = calloc(rows, (width + 1) * sizeof *values), *next = values;
+    if (!values)
+        return cli_fail("out of memory");
+    for (size_t i = 0; i < rows; i++)
+        for (const kb_new_columns *group = columns; group < columns + count; group++)
+            if (group->labels)
+                *next++ = (double)(group->first_label + group->labels[i]);
+            else
+                next =
+                    mempcpy(next, &KB_AT(group->numbers, i, 0), group->numbers.cols * sizeof *next);
+    kb_tensor T = KB_TENSOR(values, rows, width);
+    bool written = cli_write_tensor(call, path, &T);
+    free(values);
+    return written;
+}
+
+bool cli_write_beside(const cli_call *call, const kb_sample *sample, const kb_new_columns *columns,
+                      size_t count)
+{
+    const char *path = cli_value(call, "out");
+    if (!path)
+        return true;
+    if (cli_ends_with(path, ".npy"))
+        return write_npy(call, path, sample->X.rows, columns, count);
+    if (cli_ends_with(path, ".safetensors") || cli_ends_with(path, ".xlsx") ||
+        cli_ends_with(path, ".gz"))
+        return cli_fail("--out writes a table as .csv, .tsv or .npy, which %s is not", path);
+    kb_output *output = cli_open_output(call, path);
+    return output &&
+           cli_close_output(output, kb_sample_write(kb_output_stream(output), sample, columns,
+                                                    count, cli_ends_with(path, ".tsv")));
+}

@@ -1,0 +1,36 @@
+/* The data of the statistical commands, and their --out. As in input.h, a function that fails says
+ * why and returns NULL or false, and a sample is freed, by kb_sample_free, only after printing.
+ *
+ * A command lists cli_input_options, and whichever of "target", "weights" and "out" it has. */
+#ifndef KB_CLI_SAMPLE_H
+#define KB_CLI_SAMPLE_H
+
+#include "input.h"
+
+#include <kobai/sample.h>
+
+enum {
+    CLI_NUMERIC_TARGET = 1, /* --target names numbers, and not classes */
+    CLI_MISSING_AS_NAN = 2, /* the method models missing cells */
+};
+
+/* Reads a table or a literal, with the columns of --target and --weights set aside. `flags` is 0 or
+ * a sum of those above. It sets call->print.input and call->print.names. */
+kb_sample *cli_read_sample(cli_call *call, const char *operand, unsigned flags);
+
+/* Reads new rows for something that was fitted to `count` columns, whose names may be NULL. The
+ * target is read if it is there. --columns applies unless it was spent on a table before. */
+kb_sample *cli_read_new_rows(cli_call *call, const char *operand, const char *const *names,
+                             size_t count, unsigned flags);
+
+/* If --out was given, writes the sample's own rows with these columns beside them, as CSV or .tsv.
+ * A name that ends in .npy gets the new columns alone, with labels as their numbers.
+ *
+ *     kb_new_columns new[] = {{.name = "cluster", .labels = labels, .first_label = 1},
+ *                             {.name = "p", .numbered = true, .numbers = kb_view(p, n, k)}};
+ *     if (!cli_write_beside(call, sample, new, 2))
+ */
+bool cli_write_beside(const cli_call *call, const kb_sample *sample, const kb_new_columns *columns,
+                      size_t count);
+
+#endif

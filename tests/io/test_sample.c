@@ -1,0 +1,146 @@
+#include "support/test.h"
+
+#include <kobai/sample.h>
+
+static kb_sample *read_text(const char *text, kb_sample_options options)
+{
+    kb_sample *sample;
+    kb_error error;
+    options.keep_rows = true;
+    const char *source = *text == '[' ? text : scratch_file("data.csv", text);
+    ck_assert_msg(kb_sample_read(source, &options, &sample, &error) == KB_OK, "%s", error.message);
+    return sample;
+}
+
+static void expect_refusal(const char *text, kb_sample_options options, const char *part)
+{
+    kb_sample *sample;
+    kb_error error;
+    expect_status(kb_sample_read(scratch_file("data.csv", text), &options, &sample, &error),
+                  KB_BAD_INPUT);
+    expect_contains(error.message, part);
+}
+
+/* Writes the first column of X beside the rows, and frees the sample. */
+static void expect_written(kb_sample *sample, const char *expected)
+{
+    kb_new_columns first = {.name = "z",
+                            .numbers = kb_const_block(sample->X, 0, 0, sample->X.rows, 1)};
+    char *text;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    expect_status(kb_sample_write(stream, sample, &first, 1, false), KB_OK);
+    ck_assert_int_eq(fclose(stream), 0);
+    ck_assert_str_eq(text, expected);
+    free(text);
+    kb_sample_free(sample);
+}
+
+TEST_EACH(target_and_weights_are_set_aside, 3)
+{
+    const char *picks[] = {NULL, "a,b", "kind,a,n,b"};
+    kb_sample *s =
+        read_text("id,a,kind,b,n\n1,1.5,rye,2,3\n2,2.5,oat,4,0\n3,3.5,rye,6,1\n",
+                  (kb_sample_options){.table.columns = picks[_i], .target = "3", .weights = "n"});
+    ck_assert(s->X.rows == 3 && s->X.cols == 2 && s->class_count == 2);
+    ck_assert(KB_AT(s->X, 1, 0) == 2.5 && KB_AT(s->X, 2, 1) == 6 && s->weights[0] == 3);
+    ck_assert_str_eq(s->names[1], "b");
+    ck_assert_str_eq(s->target_name, "kind");
+    ck_assert_str_eq(s->classes[0], "oat");
+    ck_assert(s->labels[0] == 1 && s->labels[1] == 0 && s->labels[2] == 1);
+    kb_sample_free(s);
+}
+
+TEST(numeric_classes_are_ordered_by_value)
+{
+    kb_sample *s = read_text("a,class\n1,10\n2,9\n,7\n3,10.0\n4,-1\n",
+                             (kb_sample_options){.table.skip_missing = true, .target = "class"});
+    ck_assert_uint_eq(s->class_count, 3);
+    ck_assert(s->labels[0] == 2 && s->labels[1] == 1 && s->labels[2] == 2 && s->labels[3] == 0);
+    kb_sample_free(s);
+    s = read_text("[1 5; 2 7]", (kb_sample_options){.target = "2", .numeric_target = true});
+    ck_assert(s->X.cols == 1 && s->target[1] == 7 && !s->labels && !s->input);
+    expect_written(s, "x,y,z\n1,5,1\n2,7,2\n");
+}
+
+TEST(missing_cells_are_nan_only_on_request)
+{
+    const char *text = "a,b\n1,\nNA,4\n5,6\n";
+    kb_sample_options options = {.missing_as_nan = true};
+    kb_sample *s = read_text(text, options);
+    ck_assert(s->missing_count == 2 && isnan(KB_AT(s->X, 0, 1)) && isnan(KB_AT(s->X, 1, 0)));
+    kb_sample_free(s);
+    expect_refusal(text, kb_sample_defaults(), "line 2, column 2 (b): the cell is empty");
+    expect_refusal("a,b\n1,2\n3,4o\n5,6\n", options, "\"4o\" is not a number");
+    expect_refusal("a,b\n1,2\n3,inf\n5,6\n", options, "\"inf\" is not a number");
+    options.weights = "b";
+    expect_refusal(text, options, "the cell is empty");
+    expect_refusal("a,b\n1,2\n3,-4\n", options, "line 3: the weight -4 is negative");
+}
+
+TEST(new_rows_are_matched_by_name_or_else_by_order)
+{
+    kb_sample_options options = {
+        .like = (const char *[]){"b", "a"}, .like_count = 2, .target = "class"};
+    kb_sample *s = read_text("a,other,B\n1,2,3\n", options);
+    ck_assert(KB_AT(s->X, 0, 0) == 3 && KB_AT(s->X, 0, 1) == 1 && !s->labels);
+    kb_sample_free(s);
+    s = read_text("[1 3]", options);
+    ck_assert(KB_AT(s->X, 0, 0) == 1);
+    kb_sample_free(s);
+    expect_refusal("a,c\n1,2\n", options, "no column \"b\"");
+    expect_refusal("1,2,3\n", options, "has 3 numeric columns, but the fitted data had 2");
+}
+
+TEST(rows_are_written_as_they_were_typed)
+{
+    kb_sample_options options = {.table = {.skip_missing = true, .totals = KB_TOTALS_SKIP}};
+    expect_written(read_text("# remark\nid,z,note\n007,1.50,\"a, \"\"b\"\"\"\n008,,=1+1\n"
+                             "009,-2e0,\"two\nlines\"\n010,3\nTotal,2.5,\n",
+                             options),
+                   "id,z,note,z_2\n007,1.50,\"a, \"\"b\"\"\",1.5\n008,,'=1+1,\n"
+                   "009,-2e0,\"two\nlines\",-2\n010,3,,3\nTotal,2.5,,\n");
+    expect_written(read_text("\xEF\xBB\xBFl;名\r\n-1,5;@a\r\n2,25;b\r\n", options),
+                   "\xEF\xBB\xBFl;名;z\n-1,5;'@a;-1,5\n2,25;b;2,25\n");
+    expect_written(read_text("1 2 3\n4 5 6\n", options), "col1,col2,col3,z\n1,2,3,1\n4,5,6,4\n");
+}
+
+TEST(a_long_table_keeps_its_order)
+{
+    enum {
+        ROWS = 3000,
+        COLS = 400
+    };
+    const char *path = scratch_path("long.csv");
+    FILE *file = fopen(path, "w");
+    for (int k = 0; k < ROWS * COLS; k++)
+        (void)fprintf(file, "%d%c", k, (k + 1) % COLS ? ',' : '\n');
+    ck_assert_int_eq(fclose(file), 0);
+    kb_sample *s;
+    expect_status(kb_sample_read(path, NULL, &s, NULL), KB_OK);
+    for (int k = 0; k < ROWS * COLS; k++)
+        expect_within(s->X.data[k], k, 0, 0);
+    kb_sample_free(s);
+}
+
+static kb_status read_and_write(void *unused)
+{
+    (void)unused;
+    kb_sample_options options = {.table.columns = "a", .target = "kind", .keep_rows = true};
+    kb_sample *s;
+    kb_status status = kb_sample_read(scratch_path("data.csv"), &options, &s, NULL);
+    if (status != KB_OK)
+        return status;
+    FILE *stream = tmpfile();
+    kb_new_columns again = {.name = "kind", .labels = s->labels, .label_names = s->classes};
+    status = kb_sample_write(stream, s, &again, 1, true);
+    ck_assert_int_eq(fclose(stream), 0);
+    kb_sample_free(s);
+    return status;
+}
+
+TEST(samples_survive_no_memory)
+{
+    scratch_file("data.csv", "a,kind\n1,p\n2,q\n");
+    expect_survives_no_memory(read_and_write, NULL);
+}
