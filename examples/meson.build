@@ -23,6 +23,8 @@ examples = [
   'shortest_path',
   'edit_distance',
   'sparse_system',
+  'perceptron',
+  'backpropagation',
 ]
 foreach name : examples
   test('example ' + name, executable(name, name + '.c', dependencies: kobai_dep),

@@ -25,6 +25,8 @@
     X(qp) \
     X(dp) \
     X(match) \
+    X(gates) \
+    X(perceptron) \
     /* Each line above ends with a backslash. */
 
 // clang-format on

@@ -1,2 +1,5 @@
 sources += files(
+  'gates.c',
+  'perceptron.c',
+  'scalar_graph.c',
 )

@@ -18,6 +18,7 @@ sources += files(
   'match.c',
   'minimize.c',
   'page.c',
+  'perceptron.c',
   'phrase.c',
   'print.c',
   'quadform.c',

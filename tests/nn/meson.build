@@ -1,2 +1,3 @@
 test_sources += files(
+  'test_perceptron.c',
 )
