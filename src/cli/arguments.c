@@ -1,5 +1,6 @@
 #include "arguments.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,7 +34,7 @@ static size_t append_options(struct option *options, size_t count, const cli_opt
 static bool parse_option(cli_call *call, int argc, char **argv, const struct option *options)
 {
     const char *word = argv[optind];
-    int code = getopt_long(argc, argv, "+:h", options, NULL);
+    int code = getopt_long(argc, argv, "+:hk:", options, NULL);
     if (code == ':') {
         cli_refuse("%s needs a value", word);
     } else if (code == '?' && optopt) {
@@ -42,7 +43,9 @@ static bool parse_option(cli_call *call, int argc, char **argv, const struct opt
         cli_refuse("%s has no option %.*s; kobai %s --help lists its options", argv[0],
                    (int)strcspn(word, "="), word, argv[0]);
     } else {
-        const char *name = code == 'h' ? "help" : options[code - FIRST_OPTION].name;
+        const char *name = code == 'h'   ? "help"
+                           : code == 'k' ? "k"
+                                         : options[code - FIRST_OPTION].name;
         if (optarg && cli_value(call, name)) {
             cli_refuse("--%s is given twice; a list goes in one, set off by commas", name);
             return false;
@@ -51,6 +54,16 @@ static bool parse_option(cli_call *call, int argc, char **argv, const struct opt
         return true;
     }
     return false;
+}
+
+/* The short options are -h, and -k for a command that has the option "k". */
+static bool is_option(const char *word, const struct option *options)
+{
+    if (strncmp(word, "-k", 2) == 0 && (!word[2] || isdigit((unsigned char)word[2])))
+        for (; options->name; options++)
+            if (strcmp(options->name, "k") == 0)
+                return true;
+    return strncmp(word, "--", 2) == 0 || strcmp(word, "-h") == 0;
 }
 
 bool cli_parse(cli_call *call, int argc, char **argv)
@@ -69,7 +82,7 @@ bool cli_parse(cli_call *call, int argc, char **argv)
     bool only_operands = false;
     while (optind < argc) {
         const char *word = argv[optind];
-        if (only_operands || (strncmp(word, "--", 2) != 0 && strcmp(word, "-h") != 0))
+        if (only_operands || !is_option(word, options))
             call->operands[call->operand_count++] = argv[optind++];
         else if (strcmp(word, "--") == 0)
             only_operands = true, optind++;
@@ -97,7 +110,8 @@ static void print_wrapped(const char *text, int column, int indent)
 void cli_print_options(const cli_option *options)
 {
     for (const cli_option *o = options; o && o->name; o++) {
-        int column = printf("  --%s %s", o->name, o->value ? o->value : "");
+        int column = printf("  %s%s %s", strcmp(o->name, "k") == 0 ? "-" : "--", o->name,
+                            o->value ? o->value : "");
         if (column >= HELP_COLUMN)
             column = printf("\n") - 1;
         print_wrapped(o->help, column, HELP_COLUMN);

@@ -25,6 +25,7 @@
     X(qp) \
     X(dp) \
     X(match) \
+    X(kmeans) \
     X(gates) \
     X(perceptron) \
     /* Each line above ends with a backslash. */

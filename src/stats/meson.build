@@ -2,3 +2,4 @@ sources += files(
   'moments.c',
   'sample.c',
 )
+subdir('kmeans')

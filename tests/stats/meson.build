@@ -1,3 +1,4 @@
 test_sources += files(
+  'test_kmeans.c',
   'test_moments.c',
 )
