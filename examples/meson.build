@@ -25,6 +25,8 @@ examples = [
   'sparse_system',
   'perceptron',
   'backpropagation',
+  'gaussian_process',
+  'bayesian_search',
 ]
 foreach name : examples
   test('example ' + name, executable(name, name + '.c', dependencies: kobai_dep),

@@ -1,4 +1,6 @@
 sources += files(
+  'gaussian_process.c',
+  'tune.c',
   'constrained.c',
   'csv.c',
   'diff.c',

@@ -3,3 +3,5 @@ sources += files(
   'sample.c',
 )
 subdir('kmeans')
+subdir('process')
+subdir('tune')

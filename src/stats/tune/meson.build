@@ -1,0 +1,1 @@
+sources += files('bayesian.c', 'space.c', 'tune.c')
