@@ -1,5 +1,5 @@
 #include "commands.h"
-#include "input.h"
+#include "sample.h"
 
 #include <kobai/print_perceptron.h>
 
@@ -70,18 +70,41 @@ static int learn_arrays(cli_call *call)
     return exit_status;
 }
 
+static int learn_table(cli_call *call)
+{
+    kb_sample *sample = cli_read_sample(call, call->operands[0], 0);
+    if (!sample)
+        return EXIT_BAD_INPUT;
+    double *targets = malloc(sample->X.rows * sizeof *targets);
+    for (size_t i = 0; targets && i < sample->X.rows; i++)
+        targets[i] = (double)sample->labels[i];
+    int exit_status = sample->class_count != 2
+                          ? cli_refuse("a perceptron tells two classes apart, but %s has %zu",
+                                       sample->target_name, sample->class_count)
+                      : targets ? learn(call, sample->X, targets, sample->classes)
+                                : cli_refuse("out of memory");
+    free(targets);
+    kb_sample_free(sample);
+    return exit_status;
+}
+
 static int run_perceptron(cli_call *call)
 {
     static const double pairs[] = {0, 0, 0, 1, 1, 0, 1, 1};
+    if (cli_value(call, "target"))
+        return call->operand_count == 1 ? learn_table(call)
+                                        : cli_refuse("give TARGETS or --target, but not both");
     if (call->operand_count == 2)
         return learn_arrays(call);
     const double *outputs = kb_gate_outputs(call->operands[0]);
     if (outputs)
         return learn(call, kb_view(pairs, 4, 2), outputs, NULL);
-    return cli_refuse("give a gate (and, nand, or, nor, xor, xnor), or samples and their targets");
+    return cli_refuse("give a gate (and, nand, or, nor, xor, xnor), samples and their targets, or "
+                      "a table with --target");
 }
 
 static const cli_option options[] = {
+    {"target", "COLUMN", "the table's column of two classes; the later in order is 1"},
     {"rate", "R", "the size of a correction (1)"},
     {"epochs", "N", "the most epochs, even if the weights repeat (1000, or until they do)"},
     {"from", "UNIT", "the first weights and then the bias, as in \"[0.5 0.5 0]\" (zeros)"},
@@ -91,7 +114,7 @@ static const cli_option options[] = {
 const cli_command cli_perceptron_command = {
     .name = "perceptron",
     .summary = "train a perceptron by its learning rule",
-    .operands = "GATE | SAMPLES TARGETS",
+    .operands = "GATE | SAMPLES TARGETS | TABLE",
     .min_operands = 1,
     .max_operands = 2,
     .description =

@@ -113,12 +113,12 @@ static void write_step(kb_text *out, const kb_step *step, const kb_step_columns 
     kb_text_add(out, "\n");
 }
 
-static void write_steps(kb_text *out, const kb_document *doc)
+static void write_steps(kb_text *out, const kb_document *doc, const kb_entry *entry)
 {
-    const kb_steps *steps = doc->options.steps;
+    const kb_steps *steps = entry->steps;
     kb_step_columns columns;
     out->failed |= !kb_find_step_columns(steps, &columns);
-    kb_text_add(out, "step");
+    kb_text_format(out, "%s%s", out->length ? "\n" : "", entry->index_name);
     for (size_t k = 0; k < columns.count; k++)
         write_headers(out, doc, &columns.values[k]);
     kb_text_add(out, "\n");
@@ -131,7 +131,7 @@ void kb_write_csv(kb_text *out, const kb_document *doc)
 {
     for (size_t i = 0; i < doc->count; i++)
         if (doc->entries[i].kind == KB_ENTRY_STEPS)
-            write_steps(out, doc);
+            write_steps(out, doc, &doc->entries[i]);
     if (doc->count > 1)
         kb_text_format(out, "%sname,row,column,value\n", out->length ? "\n" : "");
     for (size_t i = 0; i < doc->count; i++) {

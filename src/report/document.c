@@ -28,7 +28,7 @@ static void add(kb_document *doc, kb_entry_kind kind, const char *label, kb_valu
         copy = kb_values_copy(parts, KB_LENGTH(parts));
     if (copy)
         doc->entries[doc->count++] =
-            (kb_entry){kind, copy[0].text, copy[1], copy[2].texts, copy, 0, NULL};
+            (kb_entry){kind, copy[0].text, copy[1], copy[2].texts, .block = copy};
     doc->failed = !copy;
 }
 
@@ -76,13 +76,35 @@ void kb_add_math(kb_document *doc, const char *label, kb_value words, const char
     add(doc, KB_ENTRY_VALUE, label, words, latex);
 }
 
+static kb_entry *add_steps(kb_document *doc, const char *key, const char *index_name,
+                           const kb_steps *steps)
+{
+    add(doc, KB_ENTRY_STEPS, "", (kb_value){.name = key}, NULL);
+    if (doc->failed)
+        return NULL;
+    kb_entry *entry = &doc->entries[doc->count - 1];
+    entry->steps = steps;
+    entry->index_name = index_name;
+    return entry;
+}
+
+void kb_add_records(kb_document *doc, const char *key, const char *index_name, kb_steps *records)
+{
+    doc->failed |= !records;
+    kb_entry *entry = add_steps(doc, key, index_name, records);
+    if (entry)
+        entry->records = records;
+    else
+        kb_steps_free(records);
+}
+
 void kb_add_steps(kb_document *doc, const char *title)
 {
     if (!doc->options.steps)
         return;
     if (title && kb_steps_count(doc->options.steps) > 0)
         kb_add_heading(doc, title);
-    add(doc, KB_ENTRY_STEPS, "", (kb_value){.name = "steps"}, NULL);
+    add_steps(doc, "steps", "step", doc->options.steps);
 }
 
 void kb_add_status(kb_document *doc, kb_status status, const char *message)
@@ -121,6 +143,7 @@ kb_status kb_document_print(kb_document *doc, FILE *stream)
     for (size_t i = 0; i < doc->count; i++) {
         kb_free(doc->entries[i].block);
         kb_free(doc->entries[i].row_shape);
+        kb_steps_free(doc->entries[i].records);
     }
     kb_free(doc->entries);
     *doc = kb_document_begin(&doc->options);

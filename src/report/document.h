@@ -64,6 +64,10 @@ void kb_add_math(kb_document *doc, const char *label, kb_value words, const char
 /* The steps of the options under a heading, if there are any. */
 void kb_add_steps(kb_document *doc, const char *title);
 
+/* A table of the printer's own, set as steps are, so that JSON has an object for each row. The
+ * document takes over the records, which may be NULL after a failure. `index_name` must last. */
+void kb_add_records(kb_document *doc, const char *key, const char *index_name, kb_steps *records);
+
 /* The keys status, message and seconds; for people, the verdict. */
 void kb_add_status(kb_document *doc, kb_status status, const char *message);
 

@@ -18,6 +18,9 @@ struct kb_entry {
     const char *const *latex;    /* for mathematics */
     void *block;                 /* holds all of the above */
     size_t row_rank, *row_shape; /* if the rows of a matrix run over the first axes of a tensor */
+    const kb_steps *steps;       /* the options' steps, or the records */
+    kb_steps *records;
+    const char *index_name; /* what heads the column of their indices */
 };
 
 /* One entry of a value, or a name at its edge. */

@@ -67,9 +67,9 @@ static json_t *entry_json(const kb_document *doc, const kb_entry *entry)
                            : value_json(doc, &entry->value);
 }
 
-static json_t *step_json(const kb_document *doc, const kb_step *step)
+static json_t *step_json(const kb_document *doc, const char *index_name, const kb_step *step)
 {
-    json_t *object = put(json_object(), "step", json_integer((json_int_t)step->index));
+    json_t *object = put(json_object(), index_name, json_integer((json_int_t)step->index));
     for (size_t k = 0; object && k < step->count; k++)
         object = put(object, step->values[k].name, value_json(doc, &step->values[k]));
     return object;
@@ -88,13 +88,14 @@ static bool write_and_release(kb_text *out, json_t *json)
     return written;
 }
 
-static bool write_steps(kb_text *out, const kb_document *doc)
+static bool write_steps(kb_text *out, const kb_document *doc, const kb_entry *entry)
 {
-    size_t count = kb_steps_count(doc->options.steps);
+    size_t count = kb_steps_count(entry->steps);
     kb_text_add(out, "[");
     for (size_t i = 0; i < count; i++) {
         kb_text_add(out, i ? ",\n    " : "\n    ");
-        if (!write_and_release(out, step_json(doc, kb_steps_at(doc->options.steps, i))))
+        if (!write_and_release(out,
+                               step_json(doc, entry->index_name, kb_steps_at(entry->steps, i))))
             return false;
     }
     kb_text_add(out, count ? "\n  ]" : "]");
@@ -128,7 +129,7 @@ bool kb_write_json(kb_text *out, const kb_document *doc)
         kb_text_add(out, group ? "  " : "");
         written = write_and_release(out, json_string(key + group));
         kb_text_add(out, ": ");
-        written &= entry->kind == KB_ENTRY_STEPS ? write_steps(out, doc)
+        written &= entry->kind == KB_ENTRY_STEPS ? write_steps(out, doc, entry)
                                                  : write_and_release(out, entry_json(doc, entry));
         if (group && (i + 1 == doc->count || !in_same_group(entry, entry + 1)))
             kb_text_add(out, "\n  }");

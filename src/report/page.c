@@ -207,11 +207,11 @@ static void make_room_for(kb_page *page, const char *label, const kb_value *v)
 }
 
 /* Steps that hold matrices stand one below the other. */
-static void set_step_blocks(kb_page *page, const kb_step_columns *columns)
+static void set_step_blocks(kb_page *page, const kb_entry *entry, const kb_step_columns *columns)
 {
     for (size_t k = 0; k < columns->count; k++)
         make_room_for(page, columns->values[k].name, &columns->values[k]);
-    const kb_steps *steps = page->doc->options.steps;
+    const kb_steps *steps = entry->steps;
     const kb_step *step;
     for (size_t i = 0; (step = kb_steps_at(steps, i)); i++) {
         bool lone_table = step->count == 1 && is_table(step->values); /* it needs no name */
@@ -251,15 +251,15 @@ static void put_step(filling *f, const kb_page *page, const kb_step *step,
     }
 }
 
-static void set_step_table(kb_page *page, const kb_step_columns *columns)
+static void set_step_table(kb_page *page, const kb_entry *entry, const kb_step_columns *columns)
 {
-    const kb_steps *steps = page->doc->options.steps;
+    const kb_steps *steps = entry->steps;
     const kb_value *spread = spread_column(columns);
     filling f;
     if (!begin_sheet(&f, page, kb_steps_count(steps) + 1,
                      columns->count + (spread ? spread->cols : 1)))
         return;
-    put_cell(&f, page, kb_text_cell("step"), "");
+    put_cell(&f, page, kb_text_cell(entry->index_name), "");
     for (size_t k = 0; k < columns->count; k++) {
         const kb_value *shape = &columns->values[k];
         char spare[KB_NUMBER_SIZE];
@@ -273,15 +273,15 @@ static void set_step_table(kb_page *page, const kb_step_columns *columns)
     end_sheet(&f, page, "", page->style->table);
 }
 
-static void set_steps(kb_page *page)
+static void set_steps(kb_page *page, const kb_entry *entry)
 {
     kb_step_columns columns;
-    page->out->failed |= !kb_find_step_columns(page->doc->options.steps, &columns);
+    page->out->failed |= !kb_find_step_columns(entry->steps, &columns);
     bool has_matrix = false;
     for (size_t k = 0; k < columns.count; k++)
         has_matrix |= columns.values[k].rank == 2;
     if (columns.count > 0)
-        (has_matrix ? set_step_blocks : set_step_table)(page, &columns);
+        (has_matrix ? set_step_blocks : set_step_table)(page, entry, &columns);
     kb_free(columns.values);
 }
 
@@ -313,7 +313,7 @@ void kb_write_page(kb_text *out, const kb_document *doc)
             break;
         case KB_ENTRY_NOTE: page.style->note(&page, entry->label); break;
         case KB_ENTRY_VALUE: set_value(&page, entry->label, &entry->value, entry->latex); break;
-        case KB_ENTRY_STEPS: set_steps(&page); break;
+        case KB_ENTRY_STEPS: set_steps(&page, entry); break;
         }
     }
     while (out->length >= 2 && memcmp(out->data + out->length - 2, "\n\n", 2) == 0)

@@ -205,10 +205,8 @@ kb_status kb_print_scalar_graph(FILE *stream, const kb_scalar_graph *graph,
         return KB_BAD_INPUT;
     kb_steps *steps = kb_steps_new();
     kb_document doc = kb_document_begin(options);
-    doc.options.steps = steps;
     doc.failed |= !steps || !record_nodes(steps, &doc, graph);
-    kb_add_steps(&doc, "Values forward, and gradients backward");
-    kb_status status = kb_document_print(&doc, stream);
-    kb_steps_free(steps);
-    return status;
+    kb_add_heading(&doc, "Values forward, and gradients backward");
+    kb_add_records(&doc, "nodes", "step", steps);
+    return kb_document_print(&doc, stream);
 }

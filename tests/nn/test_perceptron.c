@@ -82,6 +82,16 @@ TEST_EACH(separable_samples_are_separated_within_the_bound, 8)
     kb_random_free(random);
 }
 
+TEST(a_table_gives_its_classes_in_order)
+{
+    const char *table = scratch_file("and.csv", "p,q,both\n1,1,yes\n0,0,no\n0,1,no\n1,0,no\n");
+    outcome run = run_kobai("perceptron", table, "--target", "both", "--format", "json");
+    ck_assert_str_eq(string_at(run, "classes.1"), "yes");
+    double b = number_at(run, "b"), p = number_at(run, "w.0"), q = number_at(run, "w.1");
+    ck_assert(p + q + b > 0 && p + b <= 0 && q + b <= 0 && b <= 0);
+    expect_refused(run_kobai("perceptron", "[1 0; 2 1; 3 2]", "--target", "2"), "has 3");
+}
+
 TEST(bad_samples_and_layers_are_refused)
 {
     expect_refused(run_kobai("perceptron", "[0 0; 1 1]", "[1 -1]"), "target 2 is -1");
