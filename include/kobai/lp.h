@@ -84,6 +84,7 @@ typedef struct kb_lp_options {
      * The tableau has a record for the start of each phase too, and adds:
      *   "tableau"      after the pivot: the constraints' rows, then the objective's; the right-hand
      *                  side is last. A minimum of z is found as the maximum of −z.
+     *   "x"            the model's variables at that basis
      *   "columns", "basis"   the names of its columns and rows
      *   "artificials"  how many of the last columns may not enter
      *   "ratios"       of the test that led to the pivot: by row, or in the dual simplex by column

@@ -41,6 +41,7 @@ struct cli_call {
     size_t given_count;
     kb_print_options print; /* from --format, --digits and --steps; a command sets the names */
     kb_trace trace;         /* for the solver's options; empty without --steps */
+    struct cli_plot *plot;  /* NULL without --plot */
     double started;
 };
 

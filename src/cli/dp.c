@@ -2,6 +2,9 @@
 #include "commands.h"
 #include "dp_returns.h"
 #include "input.h"
+#include "plot.h"
+
+#include <kobai/plot_optim.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +20,7 @@ static const cli_option dp_options[] = {
     {"capacity", "C", "knapsack: the most weight"},
     {"repeat", NULL, "knapsack: an item may be taken any number of times"},
     {"solutions", "N", "the most optimal solutions to list (10)"},
+    CLI_PLOT_OPTIONS("the graph or the table, with the optimal path"),
     {0},
 };
 
@@ -33,12 +37,26 @@ typedef struct dp_job {
     kb_table *table;
     kb_array **arrays; /* one for each operand */
     void *block;
+    bool solved;
 } dp_job;
 
-static int refuse_result(const dp_job *job)
+/* True for as long as the problem is to be solved (again). It runs the clock. */
+static bool must_solve(dp_job *job)
 {
-    return cli_refuse("%s", job->result.message);
+    bool again =
+        !job->solved || cli_retry_untraced(job->call, job->result.status, &job->options.trace);
+    (again ? cli_start_clock : cli_stop_clock)(job->call);
+    job->solved = true;
+    return again;
 }
+
+/* The exit status, from the functions that draw and print one kind of problem. */
+#define FINISH(job, plot, printer, problem)                                                        \
+    (!kb_status_has_result((job)->result.status) ? cli_refuse("%s", (job)->result.message)         \
+     : !CLI_PLOT((job)->call, plot, problem, &(job)->result)                                       \
+         ? EXIT_BAD_INPUT                                                                          \
+         : cli_finish((job)->result.status,                                                        \
+                      printer(stdout, problem, &(job)->result, &(job)->call->print)))
 
 static bool read_arrays(dp_job *job, size_t vectors)
 {
@@ -109,15 +127,12 @@ static int path(dp_job *job)
     for (size_t a = 0; a < problem.arc_count; a++)
         arcs[a] = (kb_arc){(size_t)from[a], (size_t)to[a], weights[a]};
     if (!find_node(job, "from", &problem, &problem.from) ||
-        !find_node(job, "to", &problem, &problem.to))
+        !find_node(job, "to", &problem, &problem.to) ||
+        !CLI_CAN_PLOT(job->call, kb_can_plot_dp_path, &problem))
         return EXIT_BAD_INPUT;
-    cli_start_clock(job->call);
-    kb_status status = kb_dp_path(&problem, &job->options, &job->result);
-    cli_stop_clock(job->call);
-    return kb_status_has_result(status)
-               ? cli_finish(status,
-                            kb_print_dp_path(stdout, &problem, &job->result, &job->call->print))
-               : refuse_result(job);
+    while (must_solve(job))
+        kb_dp_path(&problem, &job->options, &job->result);
+    return FINISH(job, kb_plot_dp_path, kb_print_dp_path, &problem);
 }
 
 static int stages(dp_job *job)
@@ -136,13 +151,9 @@ static int stages(dp_job *job)
                          .minimize = cli_value(job->call, "minimize"),
                          .first = tables[0].data,
                          .tables = tables + 1};
-    cli_start_clock(job->call);
-    kb_status status = kb_dp_stages(&problem, &job->options, &job->result);
-    cli_stop_clock(job->call);
-    return kb_status_has_result(status)
-               ? cli_finish(status,
-                            kb_print_dp_stages(stdout, &problem, &job->result, &job->call->print))
-               : refuse_result(job);
+    while (must_solve(job))
+        kb_dp_stages(&problem, &job->options, &job->result);
+    return FINISH(job, kb_plot_dp_stages, kb_print_dp_stages, &problem);
 }
 
 static int allocate(dp_job *job)
@@ -152,13 +163,9 @@ static int allocate(dp_job *job)
     if (!cli_count(job->call, "total", &problem.total) || !read_arrays(job, 0) ||
         !cli_find_returns(job->call, job->arrays[0], &problem.returns, &job->block))
         return EXIT_BAD_INPUT;
-    cli_start_clock(job->call);
-    kb_status status = kb_dp_allocate(&problem, &job->options, &job->result);
-    cli_stop_clock(job->call);
-    return kb_status_has_result(status)
-               ? cli_finish(status, kb_print_dp_allocation(stdout, &problem, &job->result,
-                                                           &job->call->print))
-               : refuse_result(job);
+    while (must_solve(job))
+        kb_dp_allocate(&problem, &job->options, &job->result);
+    return FINISH(job, kb_plot_dp_allocation, kb_print_dp_allocation, &problem);
 }
 
 static bool read_item_table(dp_job *job, kb_knapsack *problem)
@@ -207,13 +214,9 @@ static int knapsack(dp_job *job)
     if (!cli_number(job->call, "capacity", &problem.capacity) ||
         !(job->operand_count == 1 ? read_item_table : read_item_vectors)(job, &problem))
         return EXIT_BAD_INPUT;
-    cli_start_clock(job->call);
-    kb_status status = kb_dp_knapsack(&problem, &job->options, &job->result);
-    cli_stop_clock(job->call);
-    return kb_status_has_result(status)
-               ? cli_finish(status,
-                            kb_print_dp_knapsack(stdout, &problem, &job->result, &job->call->print))
-               : refuse_result(job);
+    while (must_solve(job))
+        kb_dp_knapsack(&problem, &job->options, &job->result);
+    return FINISH(job, kb_plot_dp_knapsack, kb_print_dp_knapsack, &problem);
 }
 
 typedef struct dp_kind {
@@ -253,7 +256,7 @@ static int run(cli_call *call)
         return cli_refuse("dp solves path, stages, allocate or knapsack, not \"%s\"",
                           call->operands[0]);
     dp_job job = {call, call->operands + 1, call->operand_count - 1, .options = kb_dp_defaults()};
-    job.options.trace = call->trace;
+    job.options.trace = cli_plot_trace(call);
     if (!follows_usage(&job, kind) ||
         !cli_count_within(call, "solutions", 1, MAX_SOLUTIONS, &job.options.max_solutions))
         return EXIT_BAD_INPUT;

@@ -3,6 +3,9 @@
 #include "point.h"
 
 #include "input.h"
+#include "plot.h"
+
+#include <kobai/plot_optim.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +25,7 @@ static const cli_option fit_options[] = {
     {"covariance", NULL, "show the covariance and correlation of the parameters"},
     {"at", "POINTS", "predict at \"x=1; x=2.5\", at 1,2.5 or at the rows of a table"},
     {"out", "FILE", "write the rows as CSV, with fitted values, residuals and bands"},
+    CLI_PLOT_OPTIONS("the data, the curve with its bands, and the residuals"),
     {0},
 };
 
@@ -224,7 +228,9 @@ static int run(cli_call *call)
         job.table = cli_open_table(call, call->operands[1]);
     bool ran = job.table && find_weights(&job) && read_model(&job) && read_bounds(&job) &&
                read_rows(&job) && solve(&job) && find_working(&job) &&
-               (!at || fit_predict(&job, at)) && (!out || fit_write_rows(&job, out));
+               (!at || fit_predict(&job, at)) && (!out || fit_write_rows(&job, out)) &&
+               CLI_PLOT(call, kb_plot_model_fit, job.model, job.data, job.p, &job.result,
+                        job.details.level);
     int exit_status = ran ? print(&job) : EXIT_BAD_INPUT;
     free(job.bands);
     free(job.points);

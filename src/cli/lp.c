@@ -1,5 +1,8 @@
 #include "commands.h"
 #include "lp_model.h"
+#include "plot.h"
+
+#include <kobai/plot_optim.h>
 
 #include <math.h>
 #include <unistd.h>
@@ -16,6 +19,7 @@ static const cli_option options[] = {
     {"time-limit", "SECONDS", "the longest solve (no limit)"},
     {"no-presolve", NULL, "give the revised method the model as it is"},
     {"no-solve", NULL, "only read the model, and show or write it"},
+    CLI_PLOT_OPTIONS("the region and the simplex path, in two variables"),
     {0},
 };
 
@@ -42,6 +46,8 @@ static bool read_options(cli_call *call, kb_lp_options *chosen)
         !cli_count(call, "max-iterations", &chosen->max_iterations) ||
         !cli_number(call, "time-limit", &chosen->max_seconds))
         return false;
+    if (call->plot && cli_value(call, "no-solve"))
+        return cli_fail("--plot draws the solution, so it does not go with --no-solve");
     chosen->method = (kb_lp_method)method;
     if (cli_value(call, "rule")) {
         if (chosen->method == KB_LP_REVISED) {
@@ -62,6 +68,10 @@ static bool read_options(cli_call *call, kb_lp_options *chosen)
 static int solve(cli_call *call, kb_lp_options *chosen, const kb_lp_model *model,
                  const kb_lp_model *dual)
 {
+    if (!CLI_CAN_PLOT(call, kb_can_plot_program, model))
+        return EXIT_BAD_INPUT;
+    if (model->A.rows <= KB_LP_CLASSROOM_ROWS) /* larger tableaux could pass the records' limit */
+        chosen->trace = cli_plot_trace(call);
     bool progress_shown = false;
     if (isatty(STDERR_FILENO))
         chosen->progress = (kb_trace){show_progress, &progress_shown};
@@ -75,9 +85,10 @@ static int solve(cli_call *call, kb_lp_options *chosen, const kb_lp_model *model
     if (progress_shown)
         fputs("\r\033[K", stderr);
     int exit_status =
-        kb_status_has_result(status)
-            ? cli_finish(status, kb_print_lp(stdout, model, dual, &result, &call->print))
-            : cli_refuse("%s", result.message);
+        !kb_status_has_result(status) ? cli_refuse("%s", result.message)
+        : !CLI_PLOT(call, kb_plot_lp, model, &result)
+            ? EXIT_BAD_INPUT
+            : cli_finish(status, kb_print_lp(stdout, model, dual, &result, &call->print));
     kb_lp_result_free(&result);
     return exit_status;
 }

@@ -1,6 +1,7 @@
 /* kobai COMMAND ...: finds the command, and runs it with the options that all commands share. */
 #include "arguments.h"
 #include "commands.h"
+#include "plot.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -62,7 +63,8 @@ static int run_call(cli_call *call)
         return cli_refuse("out of memory");
     call->print.steps = steps;
     call->trace = kb_steps_trace(steps);
-    int exit_status = command->run(call);
+    int exit_status = cli_begin_plot(call, steps) ? command->run(call) : EXIT_BAD_INPUT;
+    cli_end_plot(call);
     kb_steps_free(steps);
     return exit_status;
 }

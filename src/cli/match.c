@@ -1,6 +1,9 @@
 /* kobai match: edit distance, common subsequences, search and time warping. */
 #include "commands.h"
 #include "input.h"
+#include "plot.h"
+
+#include <kobai/plot_optim.h>
 
 static const cli_option match_options[] = {
     {"insertion", "COST", "of a character of the second string (1)"},
@@ -12,6 +15,7 @@ static const cli_option match_options[] = {
     {"warp", NULL, "dynamic time warping of two vectors"},
     {"window", "N", "with --warp: how far the places of a pair may drift apart"},
     {"squared", NULL, "with --warp: add squared differences, not absolute ones"},
+    CLI_PLOT_OPTIONS("the table with the optimal path"),
     {0},
 };
 
@@ -24,16 +28,19 @@ static bool excludes(const cli_call *call, size_t first, size_t last, const char
     return true;
 }
 
-static int align(cli_call *call, const char *a, const char *b, const kb_match_options *options)
+static int align(cli_call *call, const char *a, const char *b, kb_match_options *options)
 {
     kb_match_result result;
     cli_start_clock(call);
     kb_status status = kb_match(a, b, options, &result);
+    if (cli_retry_untraced(call, status, &options->trace))
+        status = kb_match(a, b, options, &result);
     cli_stop_clock(call);
     int exit_status =
-        kb_status_has_result(status)
-            ? cli_finish(status, kb_print_match(stdout, options, &result, &call->print))
-            : cli_refuse("%s", result.message);
+        !kb_status_has_result(status) ? cli_refuse("%s", result.message)
+        : !CLI_PLOT(call, kb_plot_match, &result)
+            ? EXIT_BAD_INPUT
+            : cli_finish(status, kb_print_match(stdout, options, &result, &call->print));
     kb_match_result_free(&result);
     return exit_status;
 }
@@ -41,7 +48,7 @@ static int align(cli_call *call, const char *a, const char *b, const kb_match_op
 static int match_strings(cli_call *call)
 {
     kb_match_options options = kb_match_defaults();
-    options.trace = call->trace;
+    options.trace = cli_plot_trace(call);
     options.goal = cli_value(call, "common")   ? KB_MATCH_COMMON
                    : cli_value(call, "within") ? KB_MATCH_WITHIN
                                                : KB_MATCH_WHOLE;
@@ -64,16 +71,19 @@ static int match_strings(cli_call *call)
     return exit_status;
 }
 
-static int warp(cli_call *call, kb_matrix x, kb_matrix y, const kb_warp_options *options)
+static int warp(cli_call *call, kb_matrix x, kb_matrix y, kb_warp_options *options)
 {
     kb_match_result result;
     cli_start_clock(call);
     kb_status status = kb_warp(x.data, x.cols, y.data, y.cols, options, &result);
+    if (cli_retry_untraced(call, status, &options->trace))
+        status = kb_warp(x.data, x.cols, y.data, y.cols, options, &result);
     cli_stop_clock(call);
-    int exit_status = kb_status_has_result(status)
-                          ? cli_finish(status, kb_print_warp(stdout, x.data, y.data, options,
-                                                             &result, &call->print))
-                          : cli_refuse("%s", result.message);
+    int exit_status = !kb_status_has_result(status) ? cli_refuse("%s", result.message)
+                      : !CLI_PLOT(call, kb_plot_warp, x.data, y.data, &result)
+                          ? EXIT_BAD_INPUT
+                          : cli_finish(status, kb_print_warp(stdout, x.data, y.data, options,
+                                                             &result, &call->print));
     kb_match_result_free(&result);
     return exit_status;
 }
@@ -81,7 +91,7 @@ static int warp(cli_call *call, kb_matrix x, kb_matrix y, const kb_warp_options 
 static int match_numbers(cli_call *call)
 {
     kb_warp_options options = kb_warp_defaults();
-    options.trace = call->trace;
+    options.trace = cli_plot_trace(call);
     options.squared = cli_value(call, "squared");
     if (!excludes(call, 0, 5, "does not go with --warp") ||
         !cli_count(call, "window", &options.window))

@@ -1,5 +1,7 @@
 /* The commands minimize and maximize. */
 #include "commands.h"
+#include "compare.h"
+#include "plot.h"
 #include "point.h"
 #include "subject_to.h"
 
@@ -27,6 +29,8 @@ static const cli_option options[] = {
     {"beta1", "B", "for adam: the part of the mean gradient that is kept (0.9)"},
     {"beta2", "B", "for adam: the part of the mean square that is kept (0.999)"},
     {"epsilon", "E", "for adagrad, rmsprop and adam: added to the divisor (1e-7)"},
+    CLI_PLOT_OPTIONS("the path over the contours, with any constraints, and the convergence"),
+    {"compare", "LIST", "further methods for the plot, perhaps with their rates: newton,adam:0.3"},
     {0},
 };
 
@@ -41,7 +45,7 @@ enum {
 };
 
 /* An option that the method would ignore is a mistake. */
-static bool options_suit(const cli_call *call, int method)
+static bool options_suit(const cli_call *call, const cli_methods *list)
 {
     static const struct {
         const char *option;
@@ -59,13 +63,17 @@ static bool options_suit(const cli_call *call, int method)
         {"beta2", KB_ADAM, KB_ADAM},
         {"epsilon", KB_ADAGRAD, KB_ADAM},
     };
-    for (size_t u = 0; u < sizeof uses / sizeof *uses; u++)
-        if (cli_value(call, uses[u].option) && (method < uses[u].first || method > uses[u].last)) {
+    for (size_t u = 0; u < sizeof uses / sizeof *uses; u++) {
+        bool used = false;
+        for (size_t k = 0; k < list->count; k++)
+            used |= list->methods[k] >= uses[u].first && list->methods[k] <= uses[u].last;
+        if (cli_value(call, uses[u].option) && !used) {
             cli_refuse("--%s does not apply to the method %s; it goes with %s--method %s",
-                       uses[u].option, methods[method],
+                       uses[u].option, methods[list->methods[0]],
                        uses[u].first < uses[u].last ? "one such as " : "", methods[uses[u].first]);
             return false;
         }
+    }
     return true;
 }
 
@@ -92,15 +100,16 @@ static bool read_options(const cli_call *call, kb_minimize_options *chosen)
     chosen->line_search = (kb_line_search)search;
     chosen->beta = (kb_beta)beta;
     chosen->maximize = maximizes(call);
-    chosen->trace = call->trace;
+    chosen->trace = cli_plot_trace(call);
     return valid;
 }
 
-static int descend(cli_call *call, kb_formula *formula, const kb_assignments *start, int method)
+static int descend(cli_call *call, kb_formula *formula, const kb_assignments *start,
+                   const cli_methods *list)
 {
     size_t n = start->count;
     kb_minimize_options chosen = kb_minimize_defaults();
-    chosen.method = (kb_minimizer)method;
+    chosen.method = (kb_minimizer)list->methods[0];
     if (!read_options(call, &chosen))
         return EXIT_BAD_INPUT;
     double *x = cli_copy_values(start);
@@ -112,10 +121,12 @@ static int descend(cli_call *call, kb_formula *formula, const kb_assignments *st
     cli_start_clock(call);
     kb_status status = kb_minimize(&objective, x, &chosen, &result);
     cli_stop_clock(call);
-    int exit_status = kb_status_has_result(status)
-                          ? cli_finish(status, kb_print_minimize(stdout, formula, start->values, x,
-                                                                 n, &chosen, &result, &call->print))
-                          : cli_refuse("%s", result.message);
+    int exit_status =
+        !kb_status_has_result(status) ? cli_refuse("%s", result.message)
+        : !cli_plot_methods(call, list, &objective, start->values, &chosen, &result)
+            ? EXIT_BAD_INPUT
+            : cli_finish(status, kb_print_minimize(stdout, formula, start->values, x, n, &chosen,
+                                                   &result, &call->print));
     free(x);
     return exit_status;
 }
@@ -144,7 +155,7 @@ static int search(cli_call *call, kb_formula *formula, const kb_assignments *sta
     kb_search_options chosen = kb_search_defaults();
     chosen.method = method == BRENT ? KB_BRENT : KB_GOLDEN_SECTION;
     chosen.maximize = maximizes(call);
-    chosen.trace = call->trace;
+    chosen.trace = cli_plot_trace(call);
     kb_interval interval = {0, 0};
     if (!cli_count(call, "max-iterations", &chosen.max_iterations) ||
         !cli_number(call, "tolerance", &chosen.tolerance) ||
@@ -159,15 +170,20 @@ static int search(cli_call *call, kb_formula *formula, const kb_assignments *sta
     cli_stop_clock(call);
     if (!kb_status_has_result(status))
         return cli_refuse("%s", result.message);
+    if (!cli_plot_run(call, (kb_landscape){objective, .maximize = chosen.maximize}, methods[method],
+                      status))
+        return EXIT_BAD_INPUT;
     return cli_finish(status, kb_print_search(stdout, formula, &result, &call->print));
 }
 
-static int solve(cli_call *call, kb_formula *formula, const kb_assignments *start, int method)
+static int solve(cli_call *call, kb_formula *formula, const kb_assignments *start,
+                 const cli_methods *list)
 {
+    int method = list->methods[0];
     for (size_t j = 0; start && j < start->count; j++)
         if (!kb_formula_uses(formula, j))
             return cli_refuse("--from names %s, which is not in the formula", start->names[j]);
-    return start && method < BRENT ? descend(call, formula, start, method)
+    return start && method < BRENT ? descend(call, formula, start, list)
                                    : search(call, formula, start, method);
 }
 
@@ -185,10 +201,12 @@ static int run(cli_call *call)
         return EXIT_BAD_INPUT;
     method = between && method == KB_AUTOMATIC ? BRENT : method;
     kb_assignments *start;
-    if (!options_suit(call, method) || !cli_point(call, "from", &start))
+    cli_methods list;
+    if (!cli_read_methods(call, method, methods, &list) || !options_suit(call, &list) ||
+        !cli_point(call, "from", &start))
         return EXIT_BAD_INPUT;
     kb_formula *formula = cli_formula(call, call->operands[0], start);
-    int exit_status = formula ? solve(call, formula, start, method) : EXIT_BAD_INPUT;
+    int exit_status = formula ? solve(call, formula, start, &list) : EXIT_BAD_INPUT;
     kb_formula_free(formula);
     kb_assignments_free(start);
     return exit_status;

@@ -1,22 +1,29 @@
 #include "commands.h"
 #include "lp_model.h"
+#include "plot.h"
+
+#include <kobai/plot_optim.h>
 
 static const cli_option options[] = {
     {"method", "NAME", "active-set (dense) or interior-point (sparse); by default, by size"},
     {"relax", NULL, "let integer variables take any value"},
     {"max-iterations", "N", "the most changes of the active set, or Newton steps (no limit)"},
+    CLI_PLOT_OPTIONS("the region, the contours and the path, in two variables"),
     {0},
 };
 
 static int solve(cli_call *call, const kb_qp_options *chosen, const kb_lp_model *model)
 {
+    if (!CLI_CAN_PLOT(call, kb_can_plot_program, model))
+        return EXIT_BAD_INPUT;
     kb_qp_result result;
     cli_start_clock(call);
     kb_status status = kb_qp(model, chosen, &result);
     cli_stop_clock(call);
-    int exit_status = kb_status_has_result(status)
-                          ? cli_finish(status, kb_print_qp(stdout, model, &result, &call->print))
-                          : cli_refuse("%s", result.message);
+    int exit_status = !kb_status_has_result(status) ? cli_refuse("%s", result.message)
+                      : !CLI_PLOT(call, kb_plot_qp, model, &result)
+                          ? EXIT_BAD_INPUT
+                          : cli_finish(status, kb_print_qp(stdout, model, &result, &call->print));
     kb_qp_result_free(&result);
     return exit_status;
 }
@@ -32,7 +39,7 @@ static int run(cli_call *call)
         return EXIT_BAD_INPUT;
     chosen.method = (kb_qp_method)method;
     chosen.relax = cli_value(call, "relax") != NULL;
-    chosen.trace = call->trace;
+    chosen.trace = cli_plot_trace(call);
     kb_lp_model *model = cli_read_model(call, true);
     int exit_status =
         model && cli_write_model(call, model) ? solve(call, &chosen, model) : EXIT_BAD_INPUT;

@@ -1,6 +1,9 @@
 #include "commands.h"
 #include "eigenpairs.h"
 #include "input.h"
+#include "plot.h"
+
+#include <kobai/plot_optim.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -91,7 +94,7 @@ static int solve(cli_call *call, const form *f, const form *surface)
     static const char *const letters[] = {"x", "y", "z"};
     kb_const_matrix A = f->matrix, B = surface->matrix;
     cli_eigenpairs pairs;
-    if (!cli_prepare_eigenpairs(call, A, &pairs))
+    if (!CLI_CAN_PLOT(call, kb_can_plot_quadform, A) || !cli_prepare_eigenpairs(call, A, &pairs))
         return EXIT_BAD_INPUT;
     kb_quadform_result result;
     cli_start_clock(call);
@@ -101,11 +104,12 @@ static int solve(cli_call *call, const form *f, const form *surface)
                         : f->names     ? f->names
                         : A.rows <= 3  ? letters
                                        : NULL;
-    int exit_status = kb_status_has_result(status)
-                          ? cli_finish(status, kb_print_quadform_on(stdout, A, B, pairs.values,
+    int exit_status = !kb_status_has_result(status) ? cli_refuse("%s", result.message)
+                      : !CLI_PLOT(call, kb_plot_quadform, A, B, &result)
+                          ? EXIT_BAD_INPUT
+                          : cli_finish(status, kb_print_quadform_on(stdout, A, B, pairs.values,
                                                                     kb_const(pairs.vectors),
-                                                                    &result, &call->print))
-                          : cli_refuse("%s", result.message);
+                                                                    &result, &call->print));
     free(pairs.values);
     return exit_status;
 }
@@ -126,6 +130,7 @@ static int run(cli_call *call)
 static const cli_option options[] = {
     {"on", "FORM", "find the extremes where this positive definite form is 1"},
     {"method", "NAME", "fast (the default) or jacobi (the default with --steps)"},
+    CLI_PLOT_OPTIONS("the contours, the principal axes and the unit circle, in two variables"),
     {0},
 };
 

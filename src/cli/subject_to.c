@@ -1,5 +1,7 @@
 #include "subject_to.h"
 
+#include "compare.h"
+#include "plot.h"
 #include "point.h"
 
 #include <math.h>
@@ -24,13 +26,13 @@ static bool read_options(job *j)
         char word[32];
         (void)snprintf(word, sizeof word, " %s ", option->name);
         if (cli_value(call, option->name) &&
-            !strstr(" subject-to from method max-iterations tolerance ", word)) {
+            !strstr(" subject-to from method max-iterations tolerance plot title ", word)) {
             cli_refuse("--%s does not go with --subject-to", option->name);
             return false;
         }
     }
     int method = 0;
-    j->options.trace = call->trace;
+    j->options.trace = cli_plot_trace(call);
     return cli_choice(call, "method", methods, &method) &&
            cli_count(call, "max-iterations", &j->options.max_iterations) &&
            cli_number(call, "tolerance", &j->options.tolerance) &&
@@ -109,6 +111,12 @@ static int solve(job *j)
     cli_stop_clock(j->call);
     if (!kb_status_has_result(status))
         return refuse(j, &constraints, &result);
+    j->call->print.names = kb_formula_variables(j->formula);
+    kb_landscape landscape = {objective, j->options.maximize, NULL, &constraints, j->typed};
+    if (!cli_plot_run(j->call, landscape, "sqp", status)) {
+        kb_constrained_result_free(&result);
+        return EXIT_BAD_INPUT;
+    }
     kb_status printed = kb_print_constrained(stdout, j->formula, j->typed, j->start, j->x, &result,
                                              &j->call->print);
     kb_constrained_result_free(&result);

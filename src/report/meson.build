@@ -34,3 +34,4 @@ sources += files(
 )
 subdir('lp')
 subdir('systems')
+subdir('plot')

@@ -27,7 +27,7 @@ static void get_objective(const kb_tableau_run *run, mpq_t objective)
 }
 
 static kb_status send(kb_tableau_run *run, const arrival *a, const char **entries,
-                      const char **labels, const char *objective)
+                      const char **labels, const char *objective, const double *x)
 {
     const kb_tableau *t = &run->t;
     const char **basis = labels + t->n + 1;
@@ -42,6 +42,7 @@ static kb_status send(kb_tableau_run *run, const arrival *a, const char **entrie
                          kb_fraction_list("ratios", a->ratios, a->ratio_count),
                          kb_flag("degenerate", a->degenerate),
                          kb_fraction("objective", objective),
+                         kb_point("x", x, t->lp->n),
                          kb_word_list("columns", labels, t->n),
                          kb_count("artificials", t->n - t->first_artificial),
                          kb_word_list("basis", basis, t->m),
@@ -59,6 +60,19 @@ static kb_status send(kb_tableau_run *run, const arrival *a, const char **entrie
     return trace.on_step(&step, trace.user) ? kb_stopped(run->message) : KB_OK;
 }
 
+/* The model's variables at the basis, for kb_free; or NULL. */
+static double *vertex_of(const kb_tableau *t)
+{
+    mpq_t *exact = kb_fractions_new(t->lp->n);
+    double *x = exact ? kb_alloc(t->lp->n, sizeof *x) : NULL;
+    if (x)
+        kb_tableau_point(t, exact);
+    for (size_t j = 0; x && j < t->lp->n; j++)
+        x[j] = kb_fraction_to_double(exact[j]);
+    kb_fractions_free(exact, t->lp->n);
+    return x;
+}
+
 static kb_status record_in_full(kb_tableau_run *run, const arrival *a, const mpq_t objective)
 {
     const kb_tableau *t = &run->t;
@@ -66,8 +80,11 @@ static kb_status record_in_full(kb_tableau_run *run, const arrival *a, const mpq
     kb_text_fraction(&text, objective);
     const char **entries = kb_fraction_texts(t->entries, (t->m + 1) * (t->n + 1));
     const char **labels = kb_alloc(t->n + 1 + t->m, sizeof *labels);
-    kb_status status = entries && labels && !text.failed ? send(run, a, entries, labels, text.data)
-                                                         : kb_no_memory(run->message);
+    double *x = vertex_of(t);
+    kb_status status = entries && labels && x && !text.failed
+                           ? send(run, a, entries, labels, text.data, x)
+                           : kb_no_memory(run->message);
+    kb_free(x);
     kb_free(labels);
     kb_free(entries);
     kb_free(text.data);
