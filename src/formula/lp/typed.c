@@ -123,8 +123,8 @@ static kb_status read_objective(reader *r, side s)
     for (size_t k = 0; k < r->polynomial.count; k++) {
         const kb_monomial *term = &r->polynomial.terms[k];
         if (term->second != KB_NO_VARIABLE) {
-            kb_lp_add_quadratic(builder, (kb_index)term->first, (kb_index)term->second,
-                                kb_fraction_to_double(term->coefficient));
+            kb_lp_new_product(builder, (kb_index)term->first, (kb_index)term->second,
+                              kb_pool_fraction(&builder->pool, term->coefficient));
         } else if (term->first != KB_NO_VARIABLE) {
             kb_lp_number *cost = &builder->variables[term->first].cost;
             *cost = kb_pool_sum(&builder->pool, *cost, 1,

@@ -146,6 +146,12 @@ kb_index kb_lp_add_row(kb_lp_builder *builder, const char *name, size_t count,
     return i;
 }
 
+void kb_lp_new_product(kb_lp_builder *builder, kb_index i, kb_index j, kb_lp_number coefficient)
+{
+    kb_lp_new_entry(builder, &builder->Q, j, i, coefficient);
+    kb_lp_new_entry(builder, &builder->Q, i, j, coefficient);
+}
+
 void kb_lp_add_quadratic(kb_lp_builder *builder, kb_index i, kb_index j, double coefficient)
 {
     if (!builder || !is_variable(builder, i) || !is_variable(builder, j))

@@ -62,6 +62,9 @@ static inline bool kb_lp_new_entry(kb_lp_builder *builder, kb_lp_entries *entrie
     return true;
 }
 
+/* kb_lp_add_quadratic, for variables that exist and a coefficient that is kept exactly. */
+void kb_lp_new_product(kb_lp_builder *builder, kb_index i, kb_index j, kb_lp_number coefficient);
+
 /* A sentence for the model's notes. Past a screenful, they are only said to go on. */
 __attribute__((format(printf, 2, 3))) void kb_lp_note(kb_lp_builder *builder, const char *format,
                                                       ...);

@@ -23,7 +23,8 @@ typedef struct kb_lp_store {
 size_t kb_lp_part_size(const kb_lp_model *model, kb_lp_part part)
 {
     size_t m = model->A.rows, n = model->A.cols;
-    const size_t sizes[] = {1, n, n, n, m, m, kb_sparse_count(&model->A)};
+    const size_t sizes[] = {
+        1, n, n, n, m, m, kb_sparse_count(&model->A), kb_sparse_count(&model->Q)};
     return sizes[part];
 }
 
@@ -34,8 +35,8 @@ const kb_number_pool *kb_lp_model_pool(const kb_lp_model *model)
 
 kb_lp_number kb_lp_model_number(const kb_lp_model *model, kb_lp_part part, size_t k)
 {
-    const double *values[] = {&model->constant, model->cost,      model->lower,   model->upper,
-                              model->row_lower, model->row_upper, model->A.values};
+    const double *values[] = {&model->constant, model->cost,      model->lower,    model->upper,
+                              model->row_lower, model->row_upper, model->A.values, model->Q.values};
     return (kb_lp_number){values[part][k], model->store->texts[part][k]};
 }
 
@@ -143,7 +144,7 @@ static bool fill(const kb_lp_builder *builder, kb_lp_store *store)
         letter_count = labels[k]->failed ? SIZE_MAX : kb_plus(letter_count, labels[k]->length + 1);
 
     columns A, Q;
-    uint32_t **texts = store->texts, *texts_of_Q;
+    uint32_t **texts = store->texts;
     kb_index *first;
     char *letters;
     const char **notes;
@@ -155,7 +156,7 @@ static bool fill(const kb_lp_builder *builder, kb_lp_store *store)
         KB_PART(texts[KB_LP_CONSTANT], 1), KB_PART(texts[KB_LP_COST], n),
         KB_PART(texts[KB_LP_LOWER], n), KB_PART(texts[KB_LP_UPPER], n),
         KB_PART(texts[KB_LP_ROW_LOWER], m), KB_PART(texts[KB_LP_ROW_UPPER], m),
-        KB_PART(texts[KB_LP_ENTRY], in_A), KB_PART(texts_of_Q, in_Q),
+        KB_PART(texts[KB_LP_ENTRY], in_A), KB_PART(texts[KB_LP_QUADRATIC], in_Q),
         KB_PART(first, kb_max_size(m, n)), KB_PART(letters, letter_count),
         KB_PART(notes, builder->note_count));
     model->variables = store->variables = kb_name_table_list(&builder->variable_names, 'x');
@@ -168,8 +169,8 @@ static bool fill(const kb_lp_builder *builder, kb_lp_store *store)
     copy_texts(builder, model, letters, notes);
     sort_by_column(&builder->A, n, A, texts[KB_LP_ENTRY]);
     model->A = merged(&store->pool, A, texts[KB_LP_ENTRY], m, n, first);
-    sort_by_column(&builder->Q, n, Q, texts_of_Q);
-    model->Q = merged(&store->pool, Q, texts_of_Q, n, n, first);
+    sort_by_column(&builder->Q, n, Q, texts[KB_LP_QUADRATIC]);
+    model->Q = merged(&store->pool, Q, texts[KB_LP_QUADRATIC], n, n, first);
     return !store->pool.texts.failed;
 }
 

@@ -29,7 +29,8 @@ typedef enum kb_lp_part {
     KB_LP_UPPER,
     KB_LP_ROW_LOWER,
     KB_LP_ROW_UPPER,
-    KB_LP_ENTRY, /* A.values */
+    KB_LP_ENTRY,     /* A.values */
+    KB_LP_QUADRATIC, /* Q.values */
     KB_LP_PARTS,
 } kb_lp_part;
 

@@ -9,6 +9,7 @@ sources += files(
   'ldl.c',
   'proximal.c',
   'qp.c',
+  'shift.c',
   'units.c',
 )
 kernel_sources += files('interior_kernels.c', 'kernels.c', 'ldl_kernels.c')

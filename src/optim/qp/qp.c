@@ -7,6 +7,7 @@
 #include "core/value.h"
 #include "optim/lp/model.h"
 #include "optim/qp/interior.h"
+#include "optim/qp/shift.h"
 
 #include <string.h>
 
@@ -15,6 +16,8 @@ enum {
      * problem not convex. */
     MAX_SECOND_OPINION = 1000,
     MAX_DENSE_ENTRIES = 4000000,
+    MAX_SHIFTS = 4,
+    MAX_ROUNDS = 6,  /* of adding the bounds that a step crosses */
     MAX_VALUES = 12, /* of a step record */
 };
 
@@ -30,6 +33,8 @@ typedef struct job {
     double *activities, *shown;
     int8_t *active;
     size_t records;
+    double constant;  /* of the objective, in the model's sense, at the origin in use */
+    double objective; /* at the answer */
     bool has_certificate;
 } job;
 
@@ -125,8 +130,7 @@ static kb_status by_active_set(job *t)
 
 static kb_status by_interior_point(job *t)
 {
-    kb_interior_options options = {t->options.max_iterations, t->sign * t->model->constant,
-                                   trace_of(t)};
+    kb_interior_options options = {t->options.max_iterations, t->sign * t->constant, trace_of(t)};
     char *message = t->result->message;
     kb_status claim = kb_interior_solve(&t->problem, &options, &t->answer, message);
     if (!kb_status_has_result(claim))
@@ -218,17 +222,137 @@ static kb_status set_up(job *t)
     return KB_OK;
 }
 
-/* In long sums, because a square that was multiplied out cancels near its minimum. */
-static double objective_at(const kb_lp_model *model, const double *x)
+/* Sets the objective at the answer, and returns the sum of the sizes of its terms. */
+static double find_objective(job *t)
 {
-    long double sum = model->constant;
-    for (size_t j = 0; j < model->A.cols; j++) {
-        long double slope = model->cost[j];
-        for (kb_index k = model->Q.starts[j]; k < model->Q.starts[j + 1]; k++)
-            slope += 0.5L * model->Q.values[k] * x[model->Q.indices[k]];
+    const double *x = t->answer.x;
+    long double sum = t->sign * t->constant;
+    double terms = fabs(t->constant);
+    for (size_t j = 0; j < t->n; j++) {
+        long double slope = t->problem.c[j];
+        double size = fabs(t->problem.c[j]);
+        for (kb_index k = t->Q.starts[j]; k < t->Q.starts[j + 1]; k++) {
+            slope += 0.5L * t->Q.values[k] * x[t->Q.indices[k]];
+            size += fabs(t->Q.values[k] * x[t->Q.indices[k]]) / 2;
+        }
         sum += slope * x[j];
+        terms += size * fabs(x[j]);
     }
-    return (double)sum;
+    t->objective = t->sign * (double)sum + 0.0;
+    return terms;
+}
+
+/* How far off the objective may be, beside its terms. The figures are empirical. */
+static double accuracy_of(const job *t)
+{
+    return t->result->method == KB_QP_ACTIVE_SET ? 1e-15 : 1e-11;
+}
+
+/* The methods measure their accuracy against the bounds, so one that is far away would coarsen a
+ * short step. Each is left out until a step crosses it. `all` has them, and s->problem those in
+ * force. */
+static kb_status solve_for_step(job *s, const kb_qp_shifted *all, double *lower, double *upper,
+                                kb_qp_method method)
+{
+    size_t n = s->n, total = n + s->m;
+    s->problem.lower = lower;
+    s->problem.upper = upper;
+    for (size_t v = 0; v < total; v++) {
+        double multiplier = s->answer.multipliers[v];
+        bool equation = all->lower[v] == all->upper[v];
+        lower[v] = equation || all->lower[v] >= 0 || (multiplier > 0 && method == KB_QP_ACTIVE_SET)
+                       ? all->lower[v]
+                       : -INFINITY;
+        upper[v] = equation || all->upper[v] <= 0 || (multiplier < 0 && method == KB_QP_ACTIVE_SET)
+                       ? all->upper[v]
+                       : INFINITY;
+    }
+    for (int round = 1;; round++) {
+        kb_status status = run(s, method);
+        if (!kb_status_has_result(status) || status == KB_INFEASIBLE)
+            return status;
+        kb_sparse_apply(&s->model->A, s->answer.x, s->activities);
+        bool give_up = status != KB_OK || round == MAX_ROUNDS;
+        bool added = false;
+        for (size_t v = 0; v < total; v++) {
+            double value = v < n ? s->answer.x[v] : s->activities[v - n];
+            double below = give_up || value < all->lower[v] ? all->lower[v] : lower[v];
+            double above = give_up || value > all->upper[v] ? all->upper[v] : upper[v];
+            added |= below != lower[v] || above != upper[v];
+            lower[v] = below;
+            upper[v] = above;
+        }
+        if (!added)
+            return status;
+    }
+}
+
+/* Solves again for the step from the answer, and takes it. *terms is 0 if another step would not
+ * help. */
+static kb_status step_from_answer(job *t, double *terms)
+{
+    size_t n = t->n, total = n + t->m;
+    kb_qp_result result = {0};
+    job s = *t;
+    s.result = &result;
+    s.options.trace = (kb_trace){0};
+    s.options.start = NULL;
+    kb_qp_shifted shifted;
+    double *lower, *upper;
+    void *block =
+        KB_ALLOC_PARTS(KB_PART(lower, total), KB_PART(upper, total), KB_PART(shifted.c, n),
+                       KB_PART(shifted.lower, total), KB_PART(shifted.upper, total),
+                       KB_PART(s.answer.x, n), KB_PART(s.answer.multipliers, total),
+                       KB_PART(s.answer.certificate, total), KB_PART(s.active, total));
+    kb_status status = block ? kb_qp_shift(t->model, t->answer.x, &shifted) : KB_NO_MEMORY;
+    *terms = 0;
+    if (status == KB_OK) {
+        t->objective = s.constant = shifted.constant;
+        for (size_t j = 0; j < n; j++) {
+            shifted.c[j] *= t->sign;
+            s.answer.x[j] = 0;
+        }
+        s.problem.c = shifted.c;
+        memcpy(s.answer.multipliers, t->answer.multipliers, total * sizeof(double));
+        status = solve_for_step(&s, &shifted, lower, upper, t->result->method);
+    }
+    if (status == KB_OK) {
+        double size = find_objective(&s);
+        t->objective = fabs(s.objective) > accuracy_of(t) * size ? s.objective : 0;
+        for (size_t j = 0; j < n; j++) {
+            double x = t->answer.x[j] + s.answer.x[j];
+            *terms = x != t->answer.x[j] ? size : *terms;
+            t->answer.x[j] = kb_smaller(kb_larger(x, t->problem.lower[j]), t->problem.upper[j]);
+        }
+        t->answer.verdict = s.answer.verdict;
+        memcpy(t->answer.multipliers, s.answer.multipliers, total * sizeof(double));
+        if (result.active)
+            memcpy(t->active, s.active, total);
+        t->result->status = KB_OK;
+        t->result->message[0] = '\0';
+    }
+    kb_free(block);
+    /* Equations that agree only to rounding have no exact solution, and the first answer stands. */
+    if (status == KB_OK || status == KB_INFEASIBLE)
+        return t->result->status;
+    if (status == KB_NO_MEMORY)
+        return kb_no_memory(t->result->message);
+    return kb_fail(t->result->message, KB_INACCURATE,
+                   "the terms of the objective cancel, and rounding hides whether it is least");
+}
+
+/* Squares that were multiplied out cancel near their minimum, and take the digits of the objective
+ * with them. About an origin at the answer, to which the model is moved exactly, they do not. */
+static kb_status refine(job *t)
+{
+    const double wanted = 1e-9;
+    kb_status status = t->result->status;
+    double terms = find_objective(t);
+    for (int k = 0; k < MAX_SHIFTS && (status == KB_OK || status == KB_INACCURATE) &&
+                    accuracy_of(t) * terms > wanted * fabs(t->objective) && isfinite(terms);
+         k++)
+        status = step_from_answer(t, &terms);
+    return status;
 }
 
 static void fill_result(job *t)
@@ -251,7 +375,7 @@ static void fill_result(job *t)
         t->answer.multipliers[v] = t->sign * t->answer.multipliers[v] + 0.0;
     r->bound_duals = t->answer.multipliers;
     r->duals = t->answer.multipliers + t->n;
-    r->objective = objective_at(t->model, r->x);
+    r->objective = t->objective;
     if (r->status == KB_OK)
         r->dual_value = r->objective + t->sign * (verdict->dual_value - verdict->objective);
 }
@@ -267,11 +391,14 @@ kb_status kb_qp(const kb_lp_model *model, const kb_qp_options *options, kb_qp_re
         return result->status;
     t.n = model->A.cols;
     t.m = model->A.rows;
+    t.constant = model->constant;
     t.sign = model->maximize ? -1 : 1;
     t.answer.verdict = kb_qp_no_verdict;
     result->status = set_up(&t);
     if (result->status == KB_OK)
         result->status = solve(&t);
+    if (kb_status_has_result(result->status) && !isnan(t.answer.verdict.evidence.stationarity))
+        result->status = refine(&t);
     if (kb_status_has_result(result->status))
         fill_result(&t);
     return result->status;

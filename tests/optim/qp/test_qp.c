@@ -230,3 +230,24 @@ TEST(an_objective_far_from_the_origin_keeps_its_digits)
     outcome run = run_kobai("qp", "min (x-1e8)^2 + y^2; x + y <= 99999998", "--format", "json");
     expect_within(number_at(run, "objective"), 2, 1e-2, 0);
 }
+
+/* The nearest point of x + y = 2a to (a, a + 1) is half a unit from it in each coordinate. */
+TEST_EACH(squares_about_a_far_centre_keep_their_digits, 2)
+{
+    static const char *const centres[] = {"1e3", "1e6", "1e9", "(1e9/3)", "(0.1-1e12)"};
+    for (size_t k = 0; k < KB_LENGTH(centres); k++) {
+        const char *a = centres[k];
+        char model[200];
+        (void)snprintf(model, sizeof model, "min (x-%s)^2/3+(y-%s-1)^2/3; x+y<=2*%s", a, a, a);
+        outcome run = run_qp(model, _i);
+        ck_assert_str_eq(string_at(run, "status"), "ok");
+        expect_near(run, "objective", 1.0 / 6);
+        expect_near(run, "duals.c1", -1.0 / 3);
+        expect_within(number_at(run, "x.y") - number_at(run, "x.x"), 1, 0, 1e-3);
+    }
+    outcome run = run_qp("max -1-(x-1e9)^2-(y-3)^2; 0<=x<=2e9; 0<=y<=1", _i);
+    expect_near(run, "objective", -5);
+    expect_near(run, "x.y", 1);
+    expect_near(run_qp("min (x-y-1)^2+(x-1e9)^2; y>=1e9", _i), "objective", 0.5);
+    expect_within(number_at(run_qp("min (x-1e9-0.1)^2", _i), "objective"), 0, 0, 1e-20);
+}
