@@ -15,6 +15,10 @@ add_project_arguments(
     '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wwrite-strings'),
   language: 'c')
 
+# A subproject would otherwise take its parent's standard, and with gnu11 and its kin the compiler
+# fuses multiplications and additions outside the kernels.
+language = ['c_std=c11']
+
 libm = cc.find_library('m')
 openmp = dependency('openmp')
 openblas = dependency('openblas')
@@ -35,8 +39,14 @@ private_include = include_directories('include', 'src')
 
 subdir('src')
 install_subdir('include/kobai', install_dir: get_option('includedir'))
+foreach folder : ['docs', 'examples']
+  install_subdir(folder, install_dir: get_option('datadir') / 'doc/kobai',
+                 exclude_files: 'meson.build')
+endforeach
+install_data('README.md', 'LICENSE', install_dir: get_option('datadir') / 'doc/kobai')
 
-check = dependency('check', version: '>=0.15', required: get_option('tests'))
+check = dependency('check', version: '>=0.15',
+                   required: get_option('tests').disable_auto_if(meson.is_subproject()))
 if check.found()
   subdir('tests')
   subdir('examples')

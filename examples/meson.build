@@ -23,6 +23,7 @@ examples = [
   'shortest_path',
   'edit_distance',
   'sparse_system',
+  'check_answer',
   'perceptron',
   'backpropagation',
   'gaussian_process',

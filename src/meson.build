@@ -11,6 +11,7 @@ subdir('stats')
 subdir('nn')
 subdir('formula')
 subdir('io')
+subdir('check')
 subdir('report')
 
 simd_levels = {'baseline': []}
@@ -30,6 +31,7 @@ foreach level, flags : simd_levels
     include_directories: private_include,
     dependencies: library_deps,
     gnu_symbol_visibility: 'hidden',
+    override_options: language,
     pic: true).extract_all_objects(recursive: false)
 endforeach
 
@@ -39,6 +41,7 @@ libkobai = both_libraries('kobai', sources,
   include_directories: private_include,
   dependencies: library_deps,
   gnu_symbol_visibility: 'hidden',
+  override_options: language,
   version: meson.project_version(),
   install: true)
 
@@ -46,7 +49,7 @@ kobai_dep = declare_dependency(link_with: libkobai, include_directories: public_
                                dependencies: libm)
 meson.override_dependency('kobai', kobai_dep)
 import('pkgconfig').generate(libkobai,
-  description: 'Linear algebra and optimisation that show their work',
+  description: 'Linear algebra, optimisation, statistics and networks that show their work',
   libraries: '-lm')
 
 subdir('cli')

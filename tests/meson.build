@@ -7,6 +7,7 @@ subdir('stats')
 subdir('nn')
 subdir('formula')
 subdir('io')
+subdir('check')
 subdir('report')
 subdir('cli')
 

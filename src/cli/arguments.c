@@ -1,4 +1,5 @@
 #include "arguments.h"
+#include "suggest.h"
 
 #include <ctype.h>
 #include <getopt.h>
@@ -7,7 +8,6 @@
 
 enum {
     MAX_OPTIONS = 64,
-    OPTION_LISTS = sizeof((cli_command *)NULL)->options / sizeof(const cli_option *),
     FIRST_OPTION = 256, /* getopt_long's code for options[0], above every character */
     HELP_COLUMN = 26,
     HELP_WIDTH = 100,
@@ -40,8 +40,12 @@ static bool parse_option(cli_call *call, int argc, char **argv, const struct opt
     } else if (code == '?' && optopt) {
         cli_refuse("--%s takes no value", options[optopt - FIRST_OPTION].name);
     } else if (code == '?') {
-        cli_refuse("%s has no option %.*s; kobai %s --help lists its options", argv[0],
-                   (int)strcspn(word, "="), word, argv[0]);
+        size_t length = strcspn(word, "=");
+        cli_suggestion meant = cli_suggestion_for(word + 2, length - 2, "--");
+        for (const struct option *o = options; o->name; o++)
+            cli_offer(&meant, o->name);
+        cli_refuse("%s has no option %.*s%s; kobai %s --help lists its options", argv[0],
+                   (int)length, word, meant.text, argv[0]);
     } else {
         const char *name = code == 'h'   ? "help"
                            : code == 'k' ? "k"
@@ -70,7 +74,7 @@ bool cli_parse(cli_call *call, int argc, char **argv)
 {
     struct option options[MAX_OPTIONS + 1] = {0};
     size_t count = append_options(options, 0, cli_common_options);
-    for (size_t k = 0; k < OPTION_LISTS; k++)
+    for (size_t k = 0; k < CLI_OPTION_LISTS; k++)
         count = append_options(options, count, call->command->options[k]);
     call->operands = calloc((size_t)argc, sizeof *call->operands);
     call->given = calloc((size_t)argc, sizeof *call->given);
@@ -110,8 +114,7 @@ static void print_wrapped(const char *text, int column, int indent)
 void cli_print_options(const cli_option *options)
 {
     for (const cli_option *o = options; o && o->name; o++) {
-        int column = printf("  %s%s %s", strcmp(o->name, "k") == 0 ? "-" : "--", o->name,
-                            o->value ? o->value : "");
+        int column = printf("  %s%s %s", cli_dashes(o), o->name, o->value ? o->value : "");
         if (column >= HELP_COLUMN)
             column = printf("\n") - 1;
         print_wrapped(o->help, column, HELP_COLUMN);
@@ -123,7 +126,7 @@ void cli_print_help(const cli_command *command)
     printf("Usage: kobai %s %s [OPTIONS]\n\n", command->name, command->operands);
     print_wrapped(command->description, 0, 0);
     puts("\nOptions:");
-    for (size_t k = 0; k < OPTION_LISTS; k++)
+    for (size_t k = 0; k < CLI_OPTION_LISTS; k++)
         cli_print_options(command->options[k]);
     cli_print_options(cli_common_options);
     puts("\nExamples:");

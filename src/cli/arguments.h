@@ -4,7 +4,19 @@
 
 #include "command.h"
 
+#define CLI_PURPOSE "the mathematics of a course, with its working shown and its answers checked"
+
+enum {
+    CLI_OPTION_LISTS = sizeof((cli_command *)NULL)->options / sizeof(const cli_option *)
+};
+
 extern const cli_option cli_common_options[];
+
+/* An option of one letter has one dash. */
+static inline const char *cli_dashes(const cli_option *option)
+{
+    return option->name[1] ? "--" : "-";
+}
 
 /* argv[0] is the command's name. Fills call->operands and call->given, which the caller frees.
  * False after a message. */

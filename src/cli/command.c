@@ -1,5 +1,6 @@
 /* What the commands share: the values of options, messages, the clock and the exit status. */
 #include "command.h"
+#include "suggest.h"
 
 #include <errno.h>
 #include <math.h>
@@ -64,9 +65,12 @@ bool cli_choice(const cli_call *call, const char *name, const char *const *choic
             return true;
         }
     fprintf(stderr, "kobai: --%s is", name);
-    for (int i = 0; choices[i]; i++)
+    cli_suggestion meant = cli_suggestion_for(text, strlen(text), "");
+    for (int i = 0; choices[i]; i++) {
         fprintf(stderr, "%s %s", i == 0 ? "" : choices[i + 1] ? "," : " or", choices[i]);
-    fprintf(stderr, ", not \"%s\"\n", text);
+        cli_offer(&meant, choices[i]);
+    }
+    fprintf(stderr, ", not \"%s\"%s\n", text, meant.text);
     return false;
 }
 

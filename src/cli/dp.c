@@ -1,8 +1,10 @@
 /* kobai dp: four kinds of dynamic program. */
+#include "check.h"
 #include "commands.h"
 #include "dp_returns.h"
 #include "input.h"
 #include "plot.h"
+#include "suggest.h"
 
 #include <kobai/plot_optim.h>
 
@@ -20,6 +22,7 @@ static const cli_option dp_options[] = {
     {"capacity", "C", "knapsack: the most weight"},
     {"repeat", NULL, "knapsack: an item may be taken any number of times"},
     {"solutions", "N", "the most optimal solutions to list (10)"},
+    CLI_CHECK_OPTION("A,C,F or \"choices=[1 2 1], value=12\""),
     CLI_PLOT_OPTIONS("the graph or the table, with the optimal path"),
     {0},
 };
@@ -37,6 +40,7 @@ typedef struct dp_job {
     kb_table *table;
     kb_array **arrays; /* one for each operand */
     void *block;
+    kb_verdict verdict;
     bool solved;
 } dp_job;
 
@@ -130,6 +134,10 @@ static int path(dp_job *job)
         !find_node(job, "to", &problem, &problem.to) ||
         !CLI_CAN_PLOT(job->call, kb_can_plot_dp_path, &problem))
         return EXIT_BAD_INPUT;
+    if (cli_answer(job->call)) {
+        kb_check_path(&problem, cli_answer(job->call), &job->verdict);
+        return cli_give_verdict(job->call, &job->verdict);
+    }
     while (must_solve(job))
         kb_dp_path(&problem, &job->options, &job->result);
     return FINISH(job, kb_plot_dp_path, kb_print_dp_path, &problem);
@@ -151,6 +159,10 @@ static int stages(dp_job *job)
                          .minimize = cli_value(job->call, "minimize"),
                          .first = tables[0].data,
                          .tables = tables + 1};
+    if (cli_answer(job->call)) {
+        kb_check_stages(&problem, cli_answer(job->call), &job->verdict);
+        return cli_give_verdict(job->call, &job->verdict);
+    }
     while (must_solve(job))
         kb_dp_stages(&problem, &job->options, &job->result);
     return FINISH(job, kb_plot_dp_stages, kb_print_dp_stages, &problem);
@@ -163,6 +175,10 @@ static int allocate(dp_job *job)
     if (!cli_count(job->call, "total", &problem.total) || !read_arrays(job, 0) ||
         !cli_find_returns(job->call, job->arrays[0], &problem.returns, &job->block))
         return EXIT_BAD_INPUT;
+    if (cli_answer(job->call)) {
+        kb_check_allocation(&problem, cli_answer(job->call), &job->verdict);
+        return cli_give_verdict(job->call, &job->verdict);
+    }
     while (must_solve(job))
         kb_dp_allocate(&problem, &job->options, &job->result);
     return FINISH(job, kb_plot_dp_allocation, kb_print_dp_allocation, &problem);
@@ -214,6 +230,10 @@ static int knapsack(dp_job *job)
     if (!cli_number(job->call, "capacity", &problem.capacity) ||
         !(job->operand_count == 1 ? read_item_table : read_item_vectors)(job, &problem))
         return EXIT_BAD_INPUT;
+    if (cli_answer(job->call)) {
+        kb_check_knapsack(&problem, job->call->print.names, cli_answer(job->call), &job->verdict);
+        return cli_give_verdict(job->call, &job->verdict);
+    }
     while (must_solve(job))
         kb_dp_knapsack(&problem, &job->options, &job->result);
     return FINISH(job, kb_plot_dp_knapsack, kb_print_dp_knapsack, &problem);
@@ -250,11 +270,12 @@ static bool follows_usage(const dp_job *job, const dp_kind *kind)
 static int run(cli_call *call)
 {
     const dp_kind *kind = kinds, *end = kinds + sizeof kinds / sizeof *kinds;
-    while (kind < end && strcmp(kind->name, call->operands[0]) != 0)
-        kind++;
+    cli_suggestion meant = cli_suggestion_for(call->operands[0], strlen(call->operands[0]), "");
+    for (; kind < end && strcmp(kind->name, call->operands[0]) != 0; kind++)
+        cli_offer(&meant, kind->name);
     if (kind == end)
-        return cli_refuse("dp solves path, stages, allocate or knapsack, not \"%s\"",
-                          call->operands[0]);
+        return cli_refuse("dp solves path, stages, allocate or knapsack, not \"%s\"%s",
+                          call->operands[0], meant.text);
     dp_job job = {call, call->operands + 1, call->operand_count - 1, .options = kb_dp_defaults()};
     job.options.trace = cli_plot_trace(call);
     if (!follows_usage(&job, kind) ||

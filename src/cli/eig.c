@@ -1,4 +1,5 @@
 #include "eig.h"
+#include "check.h"
 #include "commands.h"
 #include "eigenpairs.h"
 #include "input.h"
@@ -60,6 +61,19 @@ static int generalized(cli_call *call, kb_const_matrix A)
     return exit_status;
 }
 
+static int check(cli_call *call, kb_const_matrix A)
+{
+    const char *metric = cli_value(call, "metric");
+    kb_array *B = metric ? cli_read_matrix(call, metric) : NULL;
+    if (metric && !B)
+        return EXIT_BAD_INPUT;
+    kb_verdict verdict;
+    kb_check_eig(A, B ? kb_const(B->matrix) : (kb_const_matrix){0}, cli_answer(call), &verdict);
+    int exit_status = cli_give_verdict(call, &verdict);
+    kb_array_free(B);
+    return exit_status;
+}
+
 /* Square matrices along the last two axes of a tensor lie one below another too. */
 static kb_array *read_stack(cli_call *call)
 {
@@ -110,6 +124,7 @@ static const cli_option options[] = {
     {"from", "VECTOR", "the start of power iteration"},
     {"max-iterations", "N", "the most steps of power iteration (1000)"},
     {"tolerance", "T", "the residual at which it stops (1e-10)"},
+    CLI_CHECK_OPTION("\"values=[2 7], vectors=[1 -2; 2 1]\" or \"v=[1 -2]\""),
     {0},
 };
 
@@ -121,6 +136,7 @@ typedef struct job {
 } job;
 
 static const job jobs[] = {
+    {"check", NULL, "metric method values diagonalize", check},
     {"method", "power", "from max-iterations tolerance", cli_eig_power_iteration},
     {"power", NULL, "", cli_eig_function},
     {"function", NULL, "", cli_eig_function},
@@ -175,6 +191,7 @@ const cli_command cli_eig_command = {
     .examples = "kobai eig \"[6 2; 2 3]\"\n"
                 "kobai eig \"[2 1 0; 1 3 1; 0 1 2]\" --steps\n"
                 "kobai eig \"[6 2 4; 2 3 2; 4 2 6]\" --spectral\n"
+                "kobai eig \"[6 2; 2 3]\" --check \"values=[7 2], vectors=[2 1; -0.447 0.894]\"\n"
                 "kobai eig \"[4 1; 2 3]\" --diagonalize\n"
                 "kobai eig \"[4 1; 2 3]\" --power 5 --steps\n"
                 "kobai eig \"[0 -1; 1 0]\" --function exp\n"

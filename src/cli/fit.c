@@ -1,5 +1,6 @@
 /* kobai fit: a typed model, fitted to a table by least squares. */
 #include "fit.h"
+#include "check.h"
 #include "point.h"
 
 #include "input.h"
@@ -25,6 +26,7 @@ static const cli_option fit_options[] = {
     {"covariance", NULL, "show the covariance and correlation of the parameters"},
     {"at", "POINTS", "predict at \"x=1; x=2.5\", at 1,2.5 or at the rows of a table"},
     {"out", "FILE", "write the rows as CSV, with fitted values, residuals and bands"},
+    CLI_CHECK_OPTION("a=5.08,b=-0.505"),
     CLI_PLOT_OPTIONS("the data, the curve with its bands, and the residuals"),
     {0},
 };
@@ -105,7 +107,8 @@ static bool read_model(fit_job *job)
 {
     kb_assignments *start = NULL, *fixed = NULL, none = {0};
     bool done = cli_point(job->call, "from", &start) && cli_point(job->call, "fix", &fixed);
-    kb_model_options options = {start ? start : &none, fixed, find_column, job};
+    kb_model_options options = {start || cli_answer(job->call) ? start : &none, fixed, find_column,
+                                job};
     kb_error error;
     if (done && kb_model_new(job->call->operands[0], kb_table_names(job->table),
                              kb_table_width(job->table), 0, &options, &job->model, &error) != KB_OK)
@@ -216,6 +219,13 @@ static int print(fit_job *job)
     return cli_finish(job->result.status, printed);
 }
 
+static int check(fit_job *job)
+{
+    kb_verdict verdict;
+    kb_check_model_fit(job->model, job->data, &job->options, cli_answer(job->call), &verdict);
+    return cli_give_verdict(job->call, &verdict);
+}
+
 static int run(cli_call *call)
 {
     fit_job job = {
@@ -226,12 +236,14 @@ static int run(cli_call *call)
         return cli_refuse("the model comes first, and then the table");
     if (read_options(&job))
         job.table = cli_open_table(call, call->operands[1]);
-    bool ran = job.table && find_weights(&job) && read_model(&job) && read_bounds(&job) &&
-               read_rows(&job) && solve(&job) && find_working(&job) &&
+    bool read =
+        job.table && find_weights(&job) && read_model(&job) && read_bounds(&job) && read_rows(&job);
+    bool checks = read && cli_answer(call);
+    bool ran = read && !checks && solve(&job) && find_working(&job) &&
                (!at || fit_predict(&job, at)) && (!out || fit_write_rows(&job, out)) &&
                CLI_PLOT(call, kb_plot_model_fit, job.model, job.data, job.p, &job.result,
                         job.details.level);
-    int exit_status = ran ? print(&job) : EXIT_BAD_INPUT;
+    int exit_status = checks ? check(&job) : ran ? print(&job) : EXIT_BAD_INPUT;
     free(job.bands);
     free(job.points);
     free(job.point_names);

@@ -1,3 +1,4 @@
+#include "check.h"
 #include "commands.h"
 #include "lp_model.h"
 #include "plot.h"
@@ -19,6 +20,7 @@ static const cli_option options[] = {
     {"time-limit", "SECONDS", "the longest solve (no limit)"},
     {"no-presolve", NULL, "give the revised method the model as it is"},
     {"no-solve", NULL, "only read the model, and show or write it"},
+    CLI_CHECK_OPTION("\"x=3.6, y=14/5, objective=22, duals=[1 1]\" or unbounded"),
     CLI_PLOT_OPTIONS("the region and the simplex path, in two variables"),
     {0},
 };
@@ -103,7 +105,9 @@ static int run(cli_call *call)
         return EXIT_BAD_INPUT;
     kb_error error;
     int exit_status;
-    if (cli_value(call, "dual") && kb_lp_dual(model, &dual, &error) != KB_OK)
+    if (cli_answer(call))
+        exit_status = cli_check_program(call, model);
+    else if (cli_value(call, "dual") && kb_lp_dual(model, &dual, &error) != KB_OK)
         exit_status = cli_refuse("%s", error.message);
     else if (!cli_write_model(call, dual ? dual : model))
         exit_status = EXIT_BAD_INPUT;
@@ -132,6 +136,7 @@ const cli_command cli_lp_command = {
                 "kobai lp \"min x1+4x2; x1+2x2>=4; 3x1+x2>=6\" --steps --rule dantzig\n"
                 "kobai lp \"min x1+4x2; x1+2x2>=4; 3x1+x2>=6\" --steps --simplex dual --dual\n"
                 "kobai lp \"max 3x1+4x2; 2x1+x2<=10; x1+3x2<=12\" --steps --pivots x1/x3\n"
+                "kobai lp \"max 3x+4y; 2x+y<=10; x+3y<=12\" --check x=5,y=0\n"
                 "kobai lp examples/data/diet.lp --method revised\n",
     .run = run,
 };

@@ -1,7 +1,9 @@
 /* kobai COMMAND ...: finds the command, and runs it with the options that all commands share. */
 #include "arguments.h"
 #include "commands.h"
+#include "describe.h"
 #include "plot.h"
+#include "suggest.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -16,7 +18,7 @@ static const cli_command *const commands[] = {CLI_COMMANDS(CLI_LIST) NULL};
 
 static void print_overview(void)
 {
-    puts("kobai: linear algebra and optimisation that show their work and check their answers\n\n"
+    puts("kobai: " CLI_PURPOSE "\n\n"
          "Usage: kobai COMMAND OPERANDS... [OPTIONS]\n\n"
          "Commands:");
     for (const cli_command *const *c = commands; *c; c++)
@@ -24,6 +26,7 @@ static void print_overview(void)
     puts("\nOptions of every command:");
     cli_print_options(cli_common_options);
     puts("\nkobai COMMAND --help gives a command's own options and examples.\n"
+         "kobai --man writes the man page, and --completion bash, zsh or fish a shell's script.\n"
          "The exit status is 0 if solved, 1 if not solved, and 2 for bad input.");
 }
 
@@ -91,10 +94,21 @@ static int run(int argc, char **argv)
         printf("kobai %s (%s)\n", kb_version(), kb_simd_name());
         return EXIT_SUCCESS;
     }
+    if (strcmp(argv[1], "--man") == 0) {
+        cli_print_man_page(commands);
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(argv[1], "--completion") == 0)
+        return cli_print_completion(commands, argc > 2 ? argv[2] : "");
     for (const cli_command *const *c = commands; *c; c++)
         if (strcmp(argv[1], (*c)->name) == 0)
             return run_command(*c, argc - 1, argv + 1);
-    return cli_refuse("\"%s\" is no command; kobai --help lists them", argv[1]);
+    cli_suggestion meant = cli_suggestion_for(argv[1], strlen(argv[1]), "");
+    for (const cli_command *const *c = commands; *c; c++)
+        cli_offer(&meant, (*c)->name);
+    cli_offer(&meant, "--help");
+    cli_offer(&meant, "--version");
+    return cli_refuse("\"%s\" is no command%s; kobai --help lists them", argv[1], meant.text);
 }
 
 int main(int argc, char **argv)

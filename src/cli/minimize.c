@@ -1,4 +1,5 @@
 /* The commands minimize and maximize. */
+#include "check.h"
 #include "commands.h"
 #include "compare.h"
 #include "plot.h"
@@ -29,6 +30,7 @@ static const cli_option options[] = {
     {"beta1", "B", "for adam: the part of the mean gradient that is kept (0.9)"},
     {"beta2", "B", "for adam: the part of the mean square that is kept (0.999)"},
     {"epsilon", "E", "for adagrad, rmsprop and adam: added to the divisor (1e-7)"},
+    CLI_CHECK_OPTION("x=1,y=1,f=0; it needs no start"),
     CLI_PLOT_OPTIONS("the path over the contours, with any constraints, and the convergence"),
     {"compare", "LIST", "further methods for the plot, perhaps with their rates: newton,adam:0.3"},
     {0},
@@ -176,6 +178,24 @@ static int search(cli_call *call, kb_formula *formula, const kb_assignments *sta
     return cli_finish(status, kb_print_search(stdout, formula, &result, &call->print));
 }
 
+static int check(cli_call *call, kb_formula *formula, const kb_assignments *start)
+{
+    const char *between = cli_value(call, "between");
+    if (!between)
+        return cli_check_optimum(call, formula, NULL, start ? start->values : NULL);
+    kb_interval interval;
+    if (!read_interval(between, &interval))
+        return EXIT_BAD_INPUT;
+    kb_search_options chosen = kb_search_defaults();
+    chosen.maximize = maximizes(call);
+    kb_objective objective = kb_formula_objective(formula);
+    kb_search_result found;
+    if (!kb_status_has_result(kb_search_between(&objective, interval, &chosen, &found)))
+        return cli_refuse("%s", found.message);
+    kb_constraints ends = {.lower = &interval.lower, .upper = &interval.upper};
+    return cli_check_optimum(call, formula, &ends, &found.x);
+}
+
 static int solve(cli_call *call, kb_formula *formula, const kb_assignments *start,
                  const cli_methods *list)
 {
@@ -183,6 +203,8 @@ static int solve(cli_call *call, kb_formula *formula, const kb_assignments *star
     for (size_t j = 0; start && j < start->count; j++)
         if (!kb_formula_uses(formula, j))
             return cli_refuse("--from names %s, which is not in the formula", start->names[j]);
+    if (cli_answer(call))
+        return check(call, formula, start);
     return start && method < BRENT ? descend(call, formula, start, list)
                                    : search(call, formula, start, method);
 }
@@ -193,7 +215,7 @@ static int run(cli_call *call)
         return cli_subject_to(call, maximizes(call));
     bool between = cli_value(call, "between") != NULL;
     int method = KB_AUTOMATIC;
-    if (between == (cli_value(call, "from") != NULL))
+    if (between == (cli_value(call, "from") != NULL) && (between || !cli_answer(call)))
         return cli_refuse("%s needs either a start, such as --from x=-1.2,y=1, or for one variable "
                           "an interval, such as --between 0,2",
                           call->command->name);

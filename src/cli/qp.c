@@ -1,3 +1,4 @@
+#include "check.h"
 #include "commands.h"
 #include "lp_model.h"
 #include "plot.h"
@@ -8,6 +9,7 @@ static const cli_option options[] = {
     {"method", "NAME", "active-set (dense) or interior-point (sparse); by default, by size"},
     {"relax", NULL, "let integer variables take any value"},
     {"max-iterations", "N", "the most changes of the active set, or Newton steps (no limit)"},
+    CLI_CHECK_OPTION("x=1/3,y=0.833,objective=25/6"),
     CLI_PLOT_OPTIONS("the region, the contours and the path, in two variables"),
     {0},
 };
@@ -41,8 +43,11 @@ static int run(cli_call *call)
     chosen.relax = cli_value(call, "relax") != NULL;
     chosen.trace = cli_plot_trace(call);
     kb_lp_model *model = cli_read_model(call, true);
-    int exit_status =
-        model && cli_write_model(call, model) ? solve(call, &chosen, model) : EXIT_BAD_INPUT;
+    int exit_status = EXIT_BAD_INPUT;
+    if (model && cli_answer(call))
+        exit_status = cli_check_program(call, model);
+    else if (model && cli_write_model(call, model))
+        exit_status = solve(call, &chosen, model);
     kb_lp_model_free(model);
     return exit_status;
 }

@@ -1,3 +1,4 @@
+#include "check.h"
 #include "commands.h"
 #include "eigenpairs.h"
 #include "input.h"
@@ -93,6 +94,15 @@ static int solve(cli_call *call, const form *f, const form *surface)
 {
     static const char *const letters[] = {"x", "y", "z"};
     kb_const_matrix A = f->matrix, B = surface->matrix;
+    call->print.names = surface->names ? surface->names
+                        : f->names     ? f->names
+                        : A.rows <= 3  ? letters
+                                       : NULL;
+    if (cli_answer(call)) {
+        kb_verdict verdict;
+        kb_check_quadform(A, B, call->print.names, cli_answer(call), &verdict);
+        return cli_give_verdict(call, &verdict);
+    }
     cli_eigenpairs pairs;
     if (!CLI_CAN_PLOT(call, kb_can_plot_quadform, A) || !cli_prepare_eigenpairs(call, A, &pairs))
         return EXIT_BAD_INPUT;
@@ -100,10 +110,6 @@ static int solve(cli_call *call, const form *f, const form *surface)
     cli_start_clock(call);
     kb_status status = kb_quadform_on(A, B, pairs.values, pairs.vectors, &pairs.options, &result);
     cli_stop_clock(call);
-    call->print.names = surface->names ? surface->names
-                        : f->names     ? f->names
-                        : A.rows <= 3  ? letters
-                                       : NULL;
     int exit_status = !kb_status_has_result(status) ? cli_refuse("%s", result.message)
                       : !CLI_PLOT(call, kb_plot_quadform, A, B, &result)
                           ? EXIT_BAD_INPUT
@@ -130,6 +136,7 @@ static int run(cli_call *call)
 static const cli_option options[] = {
     {"on", "FORM", "find the extremes where this positive definite form is 1"},
     {"method", "NAME", "fast (the default) or jacobi (the default with --steps)"},
+    CLI_CHECK_OPTION("\"min=2, argmin=[1 -2], definiteness=positive definite\""),
     CLI_PLOT_OPTIONS("the contours, the principal axes and the unit circle, in two variables"),
     {0},
 };

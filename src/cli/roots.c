@@ -1,3 +1,4 @@
+#include "check.h"
 #include "commands.h"
 #include "point.h"
 
@@ -8,6 +9,7 @@ static const cli_option options[] = {
     {"method", "NAME", "default (Newton's steps in a trust region) or newton (the book's)"},
     {"max-iterations", "N", "the most steps (1000)"},
     {"tolerance", "T", "the relative accuracy that a root must have (1e-10)"},
+    CLI_CHECK_OPTION("x=1.93,y=0.518; it needs no start"),
     {0},
 };
 
@@ -49,11 +51,30 @@ static int solve(cli_call *call, kb_equations *equations, const kb_assignments *
     return exit_status;
 }
 
+/* Without a start, the unknowns are the names in the equations. */
+static int check(cli_call *call, kb_assignments *start)
+{
+    kb_equations *equations;
+    kb_error error;
+    kb_status status = kb_equations_new(call->operands[0], start ? start->names : NULL,
+                                        start ? start->count : 0, &equations, &error);
+    kb_assignments_free(start);
+    if (status != KB_OK)
+        return cli_refuse("%s", error.message);
+    kb_fit_problem problem = kb_equations_problem(equations);
+    kb_verdict verdict;
+    kb_check_roots(&problem, cli_answer(call), &verdict);
+    kb_equations_free(equations);
+    return cli_give_verdict(call, &verdict);
+}
+
 static int run(cli_call *call)
 {
     kb_assignments *start;
     if (!cli_point(call, "from", &start))
         return EXIT_BAD_INPUT;
+    if (cli_answer(call))
+        return check(call, start);
     if (!start)
         return cli_refuse("roots needs a start for each unknown, such as --from x=2,y=0");
     kb_equations *equations;

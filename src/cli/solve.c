@@ -1,4 +1,5 @@
 #include "by_hand.h"
+#include "check.h"
 #include "commands.h"
 #include "input.h"
 
@@ -16,6 +17,7 @@ static const cli_option options[] = {
      "for a literal"},
     {"max-iterations", "N", "the most steps of cg (100000)"},
     {"out", "FILE", "save x as .csv, .mtx or .npy"},
+    CLI_CHECK_OPTION("\"[1.4 6/5]\""),
     {0},
 };
 
@@ -120,6 +122,11 @@ static int solve_by(cli_call *call, const kb_array *A, int method, const double 
 static int solve(cli_call *call, const kb_array *A, const double *b)
 {
     static const char *const methods[] = {"default", "lu", "cholesky", "qr", "svd", "cg", NULL};
+    if (cli_answer(call)) {
+        kb_verdict verdict;
+        kb_check_solve(kb_const(A->matrix), b, cli_answer(call), &verdict);
+        return cli_give_verdict(call, &verdict);
+    }
     int method = KB_SOLVE_DEFAULT;
     if (!cli_choice(call, "method", methods, &method))
         return EXIT_BAD_INPUT;
@@ -185,7 +192,7 @@ static int run(cli_call *call)
     if (call->operand_count == 1)
         return cli_refuse("solve needs A and b, as in\n  kobai solve \"[2 1; 1 3]\" \"[4 5]\"\n"
                           "or --augmented, if b is the last column of the matrix");
-    kb_array *A = cli_read_as_stored(call, first);
+    kb_array *A = (cli_answer(call) ? cli_read_matrix : cli_read_as_stored)(call, first);
     kb_array *b = A ? cli_read_vector(call, call->operands[1]) : NULL;
     int exit_status = b && belong_together(A, b) ? solve(call, A, b->matrix.data) : EXIT_BAD_INPUT;
     kb_array_free(A);

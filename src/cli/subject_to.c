@@ -1,5 +1,6 @@
 #include "subject_to.h"
 
+#include "check.h"
 #include "compare.h"
 #include "plot.h"
 #include "point.h"
@@ -26,7 +27,7 @@ static bool read_options(job *j)
         char word[32];
         (void)snprintf(word, sizeof word, " %s ", option->name);
         if (cli_value(call, option->name) &&
-            !strstr(" subject-to from method max-iterations tolerance plot title ", word)) {
+            !strstr(" subject-to from method max-iterations tolerance check plot title ", word)) {
             cli_refuse("--%s does not go with --subject-to", option->name);
             return false;
         }
@@ -95,6 +96,10 @@ static int refuse(job *j, const kb_constraints *constraints, const kb_constraine
 
 static int solve(job *j)
 {
+    kb_constraints constraints = kb_inequalities_constraints(j->typed);
+    if (cli_answer(j->call))
+        return cli_check_optimum(j->call, j->formula, &constraints,
+                                 j->given ? j->given->values : NULL);
     size_t n = kb_formula_variable_count(j->formula);
     j->start = calloc(2 * n, sizeof *j->start);
     if (!j->start)
@@ -104,7 +109,6 @@ static int solve(job *j)
         j->x[i] = j->start[i] = j->given ? j->given->values[i] : 1;
 
     kb_objective objective = kb_formula_objective(j->formula);
-    kb_constraints constraints = kb_inequalities_constraints(j->typed);
     kb_constrained_result result;
     cli_start_clock(j->call);
     kb_status status = kb_minimize_subject_to(&objective, &constraints, j->x, &j->options, &result);

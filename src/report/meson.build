@@ -35,3 +35,4 @@ sources += files(
 subdir('lp')
 subdir('systems')
 subdir('plot')
+sources += files('check.c')

@@ -15,6 +15,20 @@ TEST(usage_faults_are_named)
     expect_refused(run_kobai("diff", "x*y", "--at", "x=1", "--at", "y=2"), "given twice");
 }
 
+TEST(a_mistyped_word_gets_a_suggestion)
+{
+    expect_refused(run_kobai("minimise", "x^2"), "did you mean minimize?");
+    expect_refused(run_kobai("eigenvalues"), "did you mean eig?");
+    expect_refused(run_kobai("fti"), "did you mean fit?");
+    expect_refused(run_kobai("--verison"), "did you mean --version?");
+    expect_refused(run_kobai("eig", "[1]", "--diagonalise"), "did you mean --diagonalize?");
+    expect_refused(run_kobai("eig", "[1]", "--fromat=json"), "did you mean --format?");
+    expect_refused(run_kobai("eig", "[1]", "--method", "jacoby"), "did you mean jacobi?");
+    expect_refused(run_kobai("dp", "napsack"), "did you mean knapsack?");
+    ck_assert(!strstr(run_kobai("integrate").err, "did you mean"));
+    ck_assert(!strstr(run_kobai("eig", "[1]", "--colour-scheme").err, "did you mean"));
+}
+
 TEST(options_stand_anywhere_and_a_formula_may_begin_with_a_minus)
 {
     outcome run = run_kobai("diff", "--at=x=3", "-x^2", "--format", "JSON");

@@ -1,0 +1,15 @@
+sources += files(
+  'answer.c',
+  'dp.c',
+  'eigen.c',
+  'fit.c',
+  'judge.c',
+  'nonlinear.c',
+  'numbers.c',
+  'optimum.c',
+  'program.c',
+  'region.c',
+  'roots.c',
+  'solve.c',
+  'spectrum.c',
+)

@@ -1,0 +1,1 @@
+test_sources += files('test_check_command.c', 'test_check_properties.c')
