@@ -29,6 +29,7 @@ rows = {
   'lp-large': {'sources': lp_sources + files('lp/large.c'), 'peers': lp_peers},
   'qp': {'sources': files('lp/models.c', 'qp.c'), 'peers': []},
   'sqp': {'sources': ['sqp.c'], 'peers': [dependency('nlopt', required: false)]},
+  'pca': {'sources': ['pca.c'], 'peers': []},
   'einsum': {'sources': ['einsum.c'], 'peers': []},
   'dense': {'sources': files('dense/cases.c', 'dense/large.c'), 'peers': [openblas, lapacke]},
   'dense-small': {'sources': files('dense/cases.c', 'dense/small.c'), 'peers': [openblas, lapacke]},

@@ -17,6 +17,8 @@ examples = [
   'linear_program_warm',
   'quadratic_program',
   'quadratic_program_warm',
+  'principal_components',
+  'whiten',
   'read_table',
   'index_notation',
   'einsum_plan',

@@ -17,6 +17,7 @@ declare -A conda_packages=(
     [einsum]="numpy"
     [lp-small]="highspy numpy"
     [lp-large]="highspy numpy"
+    [pca]="libblas=*=*openblas numpy scikit-learn>=1.5"
     [qp]="daqp highspy>=1.11 numpy osqp scipy"
 )
 

@@ -26,6 +26,8 @@
     X(dp) \
     X(match) \
     X(kmeans) \
+    X(pca) \
+    X(whiten) \
     X(gates) \
     X(perceptron) \
     /* Each line above ends with a backslash. */

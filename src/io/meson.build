@@ -17,6 +17,7 @@ sources += files(
   'npy_write.c',
   'number.c',
   'output.c',
+  'pca_file.c',
   'record.c',
   'safetensors.c',
   'safetensors_read.c',

@@ -23,6 +23,7 @@ sources += files(
   'minimize.c',
   'page.c',
   'perceptron.c',
+  'pca.c',
   'phrase.c',
   'print.c',
   'quadform.c',

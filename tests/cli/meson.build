@@ -15,3 +15,4 @@ test_sources += files(
 )
 test_sources += files('test_systems.c')
 test_sources += files('test_subject_to.c')
+test_sources += files('test_pca_command.c')

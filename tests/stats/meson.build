@@ -3,4 +3,5 @@ test_sources += files(
   'test_gaussian_process.c',
   'test_tune.c',
   'test_moments.c',
+  'test_pca.c',
 )

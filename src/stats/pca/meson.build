@@ -1,0 +1,1 @@
+sources += files('axes.c', 'lanczos.c', 'model.c', 'pca.c', 'rows.c', 'tall.c', 'whitening.c', 'wide.c')
