@@ -35,6 +35,8 @@ rows = {
   'dense-small': {'sources': files('dense/cases.c', 'dense/small.c'), 'peers': [openblas, lapacke]},
   'eig-small': {'sources': files('eigen/small.c'), 'peers': eigen_peers},
   'eig-batch': {'sources': files('eigen/batch.c'), 'peers': eigen_peers},
+  'kmeans': {'sources': files('kmeans/kmeans.c', 'kmeans/peer_armadillo.cpp'),
+             'peers': [dependency('armadillo', required: false, include_type: 'system')]},
   'match': {'sources': ['match.c'], 'peers': [cc.find_library('edlib', required: false)]},
 }
 foreach name, row : rows

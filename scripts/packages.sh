@@ -11,10 +11,12 @@ test_packages=(check g++ glpk-utils)
 lint_packages=(clang-format clang-tidy flake8 mypy libomp-dev shellcheck)
 bench_packages=(g++ libceres-dev libcminpack-dev libedlib-dev libeigen3-dev liblbfgs-dev libnlopt-dev)
 bench_packages+=(coinor-libclp-dev libglpk-dev)
+bench_packages+=(libarmadillo-dev)
 
 # The conda-forge packages of each row that has a peer from there.
 declare -A conda_packages=(
     [einsum]="numpy"
+    [kmeans]="numpy scikit-learn"
     [lp-small]="highspy numpy"
     [lp-large]="highspy numpy"
     [pca]="libblas=*=*openblas numpy scikit-learn>=1.5"
