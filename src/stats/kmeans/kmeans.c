@@ -13,7 +13,8 @@
 enum {
     REMEMBERED_ROWS = 1 << 18, /* if no labels are asked for; 12 bytes each */
     THREAD_WORK = 1 << 18,     /* rows × (columns + 4) × (k + 8) that repay a thread; empirical */
-    MAX_COLUMNS = 1 << 21,     /* up to which the bound on the rounding of floats holds */
+    CACHED_ENTRIES = 1 << 19,
+    MAX_COLUMNS = 1 << 21, /* up to which the bound on the rounding of floats holds */
 };
 
 /* Inertias that differ by less than this fraction are taken for one minimum. */
@@ -67,6 +68,7 @@ static void *allocate(kb_clustering *s, bool remember, kb_matrix *starts)
     size_t useful = kb_min_size(kb_times(n, (d + 4) * (k + 8)) / THREAD_WORK, kb_block_count(n));
     s->threads =
         useful < 2 || omp_in_parallel() ? 1 : kb_min_size(useful, (size_t)omp_get_max_threads());
+    s->screen.far_rows = d > 4 && n * d > CACHED_ENTRIES;
     s->tally_stride = round_up(k, 2); /* whole cache lines */
     size_t entries = k * stride, remembered = remember ? round_up(n, KB_KMEANS_TILE) : 0;
     double *rows;

@@ -13,6 +13,8 @@ enum {
     FLOATS = 2 * KB_LANES,
     TILE = 2 * FLOATS,          /* rows: two vectors of floats */
     CENTERS = KB_REGISTERS / 4, /* that meet a tile at once */
+    LINE = 8,                   /* doubles in a cache line */
+    AHEAD = 64,                 /* entries of a row that are prefetched */
 };
 
 /* Entries c, c + 1, ... of a row of d, then zeros. */
@@ -175,6 +177,18 @@ static uint32_t nearest_exactly(const double *x, const kb_matrix *C, double *gap
     return (uint32_t)label;
 }
 
+/* The CPU cannot foresee the order in which a tile is read. */
+KB_INLINE void prefetch(const kb_const_matrix *X, const kb_picks *picks, size_t top)
+{
+    size_t end = kb_min_size(top + TILE, picks->count), last = kb_min_size(X->cols, AHEAD) - 1;
+    for (size_t p = top; p < end; p++) {
+        const double *x = &KB_AT(*X, picks->rows[p], 0);
+        for (size_t c = 0; c < last; c += LINE)
+            __builtin_prefetch(x + c);
+        __builtin_prefetch(x + last);
+    }
+}
+
 static void nearest(const kb_const_matrix *X, const kb_screen *screen, float *room, kb_picks *picks,
                     double *gaps)
 {
@@ -183,10 +197,14 @@ static void nearest(const kb_const_matrix *X, const kb_screen *screen, float *ro
     double unit = 1 / screen->scale;
     for (size_t p = count; p % TILE != 0; p++)
         picks->rows[p] = picks->rows[0];
+    if (screen->far_rows)
+        prefetch(X, picks, 0);
     for (size_t top = 0; top < count; top += TILE) {
         const double *x[TILE];
         for (size_t r = 0; r < TILE; r++)
             x[r] = &KB_AT(*X, picks->rows[top + r], 0);
+        if (screen->far_rows)
+            prefetch(X, picks, top + TILE);
         kb_floats squares[2];
 #pragma GCC unroll 1
         for (size_t half = 0; half < 2; half++)

@@ -22,6 +22,7 @@ typedef struct kb_screen {
     double scale;       /* a power of two */
     float *minus_twice; /* −2c̃, with the stride of the centres */
     float *squares;     /* |c̃|² */
+    bool far_rows;      /* the data does not fit the nearer caches */
 } kb_screen;
 
 /* Some rows of a block, each with a cluster. */
