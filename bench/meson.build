@@ -37,6 +37,8 @@ rows = {
   'eig-batch': {'sources': files('eigen/batch.c'), 'peers': eigen_peers},
   'kmeans': {'sources': files('kmeans/kmeans.c', 'kmeans/peer_armadillo.cpp'),
              'peers': [dependency('armadillo', required: false, include_type: 'system')]},
+  'svm': {'sources': ['svm.c'],
+          'peers': [cc.find_library('svm', has_headers: 'libsvm/svm.h', required: false)]},
   'match': {'sources': ['match.c'], 'peers': [cc.find_library('edlib', required: false)]},
 }
 foreach name, row : rows

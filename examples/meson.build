@@ -25,6 +25,8 @@ examples = [
   'shortest_path',
   'edit_distance',
   'sparse_system',
+  'kmeans',
+  'svm',
   'check_answer',
   'perceptron',
   'backpropagation',

@@ -11,7 +11,7 @@ test_packages=(check g++ glpk-utils)
 lint_packages=(clang-format clang-tidy flake8 mypy libomp-dev shellcheck)
 bench_packages=(g++ libceres-dev libcminpack-dev libedlib-dev libeigen3-dev liblbfgs-dev libnlopt-dev)
 bench_packages+=(coinor-libclp-dev libglpk-dev)
-bench_packages+=(libarmadillo-dev)
+bench_packages+=(libarmadillo-dev libsvm-dev)
 
 # The conda-forge packages of each row that has a peer from there.
 declare -A conda_packages=(

@@ -34,7 +34,7 @@ static size_t append_options(struct option *options, size_t count, const cli_opt
 static bool parse_option(cli_call *call, int argc, char **argv, const struct option *options)
 {
     const char *word = argv[optind];
-    int code = getopt_long(argc, argv, "+:hk:", options, NULL);
+    int code = getopt_long(argc, argv, "+:hk:C:", options, NULL);
     if (code == ':') {
         cli_refuse("%s needs a value", word);
     } else if (code == '?' && optopt) {
@@ -49,6 +49,7 @@ static bool parse_option(cli_call *call, int argc, char **argv, const struct opt
     } else {
         const char *name = code == 'h'   ? "help"
                            : code == 'k' ? "k"
+                           : code == 'C' ? "C"
                                          : options[code - FIRST_OPTION].name;
         if (optarg && cli_value(call, name)) {
             cli_refuse("--%s is given twice; a list goes in one, set off by commas", name);
@@ -60,12 +61,12 @@ static bool parse_option(cli_call *call, int argc, char **argv, const struct opt
     return false;
 }
 
-/* The short options are -h, and -k for a command that has the option "k". */
+/* The short options are -h, and -k or -C for a command that has an option of that name. */
 static bool is_option(const char *word, const struct option *options)
 {
-    if (strncmp(word, "-k", 2) == 0 && (!word[2] || isdigit((unsigned char)word[2])))
+    if (word[0] == '-' && word[1] && (!word[2] || isdigit((unsigned char)word[2])))
         for (; options->name; options++)
-            if (strcmp(options->name, "k") == 0)
+            if (options->name[0] == word[1] && !options->name[1] && strchr("kC", word[1]))
                 return true;
     return strncmp(word, "--", 2) == 0 || strcmp(word, "-h") == 0;
 }

@@ -26,6 +26,7 @@
     X(dp) \
     X(match) \
     X(kmeans) \
+    X(svm) \
     X(pca) \
     X(whiten) \
     X(gates) \

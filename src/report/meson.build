@@ -32,6 +32,7 @@ sources += files(
   'style_latex.c',
   'style_markdown.c',
   'style_text.c',
+  'svm.c',
 )
 subdir('lp')
 subdir('systems')

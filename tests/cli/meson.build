@@ -7,6 +7,7 @@ test_sources += files(
   'test_dp_command.c',
   'test_eig.c',
   'test_einsum_command.c',
+  'test_kmeans_svm.c',
   'test_lp.c',
   'test_minimize.c',
   'test_fit.c',

@@ -1,5 +1,6 @@
 test_sources += files(
   'test_kmeans.c',
+  'test_svm.c',
   'test_gaussian_process.c',
   'test_tune.c',
   'test_moments.c',
