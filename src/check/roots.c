@@ -54,7 +54,7 @@ static kb_status find_witness(kb_judge *judge, kb_functions *f, const kb_box *ty
     kb_fit_result_free(&result);
     if (status == KB_NO_MEMORY)
         return kb_no_memory(judge->message);
-    kb_miss second;
+    kb_miss second = {0};
     KB_TRY(reach_root(judge, f, typed, x, &second));
     *distance = kb_is_within(second) ? second : *distance;
     return KB_OK;
@@ -65,7 +65,7 @@ static kb_status judge_point(kb_judge *judge, kb_root_probe *probe, const kb_box
 {
     kb_functions f = {probe->problem->rows, typed->count, evaluate, .user = probe};
     KB_TRY(kb_functions_init(judge, &f));
-    kb_miss distance, miss = {0};
+    kb_miss distance = {0}, miss = {0};
     KB_TRY(find_witness(judge, &f, typed, &distance));
     kb_find_changes(&f, typed->centre, typed->radius, KB_ITERATED_ACCURACY);
     for (size_t i = 0; i < f.m; i++)

@@ -122,7 +122,7 @@ kb_status kb_vector_miss(kb_judge *judge, kb_spectrum *s, const kb_box *v, size_
         kb_region_equate(&s->space, n + i, 0, s->noise * Bv);
     }
     KB_TRY(kb_region_gap(judge, &s->space, v, miss));
-    miss->index %= n;
+    miss->index -= miss->index < n ? 0 : n;
     return KB_OK;
 }
 

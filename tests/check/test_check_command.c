@@ -13,7 +13,8 @@ typedef struct exercise {
 } exercise;
 
 #define CIRCLE "--subject-to", "x^2+y^2=1"
-#define DECAY KOBAI_SOURCE "/examples/data/decay.csv"
+static const char decay[] = KOBAI_SOURCE "/examples/data/decay.csv";
+static const char arcs[] = KOBAI_SOURCE "/examples/data/arcs.csv";
 
 static const exercise exercises[] = {
     {{"eig", "[6 2; 2 3]"},
@@ -115,17 +116,17 @@ static const exercise exercises[] = {
      {{"x=-1, y=2", "x passes its bound by 1"}, {"x=1, y=1", "falls by 1"}},
      {{0}}},
     /* a = 5.079384 and b = -0.5053033, as in the tests of fit. */
-    {{"fit", "y = a*exp(b*x)", DECAY},
+    {{"fit", "y = a*exp(b*x)", decay},
      {"a=5.08, b=-0.505", "b=-0.5053033, a=5.079384"},
      {{"a=5.08, b=-0.506", "RSS is too high"},
       {"a=5, b=-0.5", "a is 0.0794 from"},
       {"a=5.079384, b=-0.5053034", "b is off"}},
      {{"a=5.08", "lacks b"}}},
-    {{"fit", "y = a*c*exp(b*x)", DECAY},
+    {{"fit", "y = a*c*exp(b*x)", decay},
      {"a=2, c=2.54, b=-0.505"},
      {{"a=2, c=2.55, b=-0.505", "RSS"}},
      {{0}}},
-    {{"fit", "y = a*exp(b*x)", DECAY, "--fix", "b=-0.5053033"},
+    {{"fit", "y = a*exp(b*x)", decay, "--fix", "b=-0.5053033"},
      {"a=5.079"},
      {{"a=5.07", "RSS"}},
      {{0}}},
@@ -160,7 +161,7 @@ static const exercise exercises[] = {
      {"x=999999999.5, y=1000000000.5, objective=1/2"},
      {{"x=1e9, y=1e9", "fall by 0.5"}},
      {{0}}},
-    {{"dp", "path", KOBAI_SOURCE "/examples/data/arcs.csv", "--from", "A", "--to", "F"},
+    {{"dp", "path", arcs, "--from", "A", "--to", "F"},
      {"A,B,C,D,E,F", "ABCDEF", "path=A → B -> C D-E F, value=9", "9"},
      {{"A,C,E,F", "add up to 13, and the best are lower by 4"},
       {"A,B,F", "no arc leads from B to F"},
