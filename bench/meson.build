@@ -31,6 +31,8 @@ rows = {
   'sqp': {'sources': ['sqp.c'], 'peers': [dependency('nlopt', required: false)]},
   'pca': {'sources': ['pca.c'], 'peers': []},
   'einsum': {'sources': ['einsum.c'], 'peers': []},
+  'em': {'sources': files('mixture/armadillo.cpp', 'mixture/em.c'),
+         'peers': [openblas, cxx.find_library('armadillo', required: false)]},
   'dense': {'sources': files('dense/cases.c', 'dense/large.c'), 'peers': [openblas, lapacke]},
   'dense-small': {'sources': files('dense/cases.c', 'dense/small.c'), 'peers': [openblas, lapacke]},
   'eig-small': {'sources': files('eigen/small.c'), 'peers': eigen_peers},

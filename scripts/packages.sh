@@ -18,6 +18,7 @@ bench_packages+=(libarmadillo-dev libsvm-dev)
 declare -A conda_packages=(
     [einsum]="numpy"
     [kmeans]="numpy scikit-learn"
+    [em]="numpy scikit-learn"
     [lp-small]="highspy numpy"
     [lp-large]="highspy numpy"
     [pca]="libblas=*=*openblas numpy scikit-learn>=1.5"

@@ -29,6 +29,7 @@
     X(svm) \
     X(pca) \
     X(whiten) \
+    X(em) \
     X(gates) \
     X(perceptron) \
     /* Each line above ends with a backslash. */

@@ -18,6 +18,7 @@ sources += files(
   'input.c',
   'json.c',
   'kmeans.c',
+  'mixture.c',
   'match.c',
   'numbered.c',
   'minimize.c',

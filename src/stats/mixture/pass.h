@@ -1,0 +1,45 @@
+/* A pass over the data: the E step, fused with the sums that the M step needs, so that the
+ * responsibilities are never stored. */
+#ifndef KB_STATS_MIXTURE_PASS_H
+#define KB_STATS_MIXTURE_PASS_H
+
+#include <kobai/mixture.h>
+
+#include "stats/mixture/pass_kernels.h"
+
+#define KB_LOG_2PI 1.8378770664093454836
+#define KB_LOWEST_CUTOFF (-700.0) /* above the subnormal numbers */
+
+typedef struct kb_mixture_pass {
+    kb_mixture_rows rows; /* may be changed between passes, for others with as many columns */
+    kb_gaussians g;
+    double *moments; /* of each component, after kb_mixture_sum */
+    size_t threads, share;
+    double *shares; /* each thread's moments and block: `share` doubles */
+    double *likelihoods;
+    size_t *columns;
+    void *memory;
+} kb_mixture_pass;
+
+/* False without memory. Release pass->memory with kb_free. */
+bool kb_mixture_pass_begin(kb_mixture_pass *pass, kb_mixture_rows rows, size_t k, bool diagonal);
+
+/* Takes on these components, in standardised units, with the moments' centres at the means.
+ * Returns k, or the first component with a negative weight or an indefinite covariance. */
+size_t kb_mixture_pass_set(kb_mixture_pass *pass, const double *weights, const double *means,
+                           const double *covariances, bool tied);
+
+/* The log-likelihood of the standardised rows. */
+double kb_mixture_sum(kb_mixture_pass *pass, bool with_moments);
+
+/* The same, with the outputs for each row. */
+double kb_mixture_judge(kb_mixture_pass *pass, kb_mixture_outputs outputs);
+
+/* In missing.c: what the kernels do, for the block's rows that have gaps. It sets their entries of
+ * R and their log densities, adds to `moments` unless that is NULL, and returns their likelihood.
+ */
+double kb_mixture_weigh_gaps(const kb_mixture_rows *rows, const kb_gaussians *g,
+                             const kb_mixture_block *block, double *moments);
+size_t kb_mixture_gap_scratch(const kb_gaussians *g);
+
+#endif

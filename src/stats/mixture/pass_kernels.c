@@ -1,0 +1,324 @@
+#include "stats/mixture/pass_kernels.h"
+
+#include "core/memory.h"
+#include "core/simd_math.h"
+#include "linalg/product_kernels.h"
+
+enum {
+    PITCH = KB_MIXTURE_PITCH,
+    VECTORS = KB_REGISTERS / 8, /* of rows, in a strip that is whitened together */
+    STRIP = VECTORS * KB_LANES,
+    TILE = 4,        /* entries of Wz at a time */
+    FEW_COLUMNS = 6, /* up to here, a component's moments about fit the registers */
+    FACTORS = 16,    /* totals, each at most k, that are multiplied before a logarithm is taken */
+};
+
+#define UNROLLED _Pragma("GCC unroll 8")
+
+/* The rows of the block, with those that fill its last strip. */
+KB_INLINE size_t padded_count(const kb_mixture_block *block)
+{
+    return (block->count + STRIP - 1) / STRIP * STRIP;
+}
+
+/* Standardises KB_LANES rows into the block's columns. */
+KB_INLINE void load_rows(const kb_mixture_rows *rows, const double *x, double *Z)
+{
+    size_t d = rows->X.cols, stride = rows->X.stride, j = 0;
+    for (; j + KB_LANES / 2 < d; j += KB_LANES) {
+        size_t width = kb_min_size(KB_LANES, d - j);
+        kb_vec v[KB_LANES];
+        kb_vec origin = kb_load_first(rows->origin + j, width);
+        kb_vec scale = kb_load_first(rows->scale + j, width);
+        UNROLLED
+        for (size_t i = 0; i < KB_LANES; i++)
+            v[i] = (kb_load_first(x + i * stride + j, width) - origin) * scale;
+        kb_transpose_lanes(v);
+        UNROLLED
+        for (size_t c = 0; c < KB_LANES; c++)
+            if (c < width)
+                kb_store(Z + (j + c) * PITCH, v[c]);
+    }
+    for (; j < d; j++) {
+        kb_vec v = {0};
+        UNROLLED
+        for (size_t i = 0; i < KB_LANES; i++)
+            v[i] = x[i * stride + j];
+        kb_store(Z + j * PITCH, (v - rows->origin[j]) * rows->scale[j]);
+    }
+}
+
+static void load(const kb_mixture_rows *shared, const kb_mixture_block *block)
+{
+    const kb_mixture_rows rows = *shared;
+    size_t count = block->count, padded = padded_count(block), i = 0;
+    const double *x = &KB_AT(rows.X, block->first, 0);
+    double *Z = block->Z, *w = block->w;
+    for (; i + KB_LANES <= count; i += KB_LANES) {
+        load_rows(&rows, x + i * rows.X.stride, Z + i);
+        kb_store(w + i, rows.weights ? kb_load(rows.weights + block->first + i) : kb_splat(1));
+    }
+    for (size_t past = i; past < padded; past += KB_LANES) {
+        kb_store(w + past, kb_splat(0));
+        for (size_t j = 0; j < rows.X.cols; j++)
+            kb_store(Z + j * PITCH + past, kb_splat(0));
+    }
+    for (; i < count; i++) {
+        w[i] = rows.weights ? rows.weights[block->first + i] : 1;
+        for (size_t j = 0; j < rows.X.cols; j++)
+            Z[j * PITCH + i] = (x[i * rows.X.stride + j] - rows.origin[j]) * rows.scale[j];
+    }
+}
+
+/* Rows with a gap get no weight, and rows without weight become harmless zeros. */
+static void set_aside(size_t d, const kb_mixture_block *block)
+{
+    for (size_t i = 0; i < block->count; i += KB_LANES) {
+        kb_vec w = kb_load(block->w + i), zero = {0};
+        kb_mask counts = w > 0;
+        for (size_t j = 0; j < d; j++)
+            counts &= kb_vabs(kb_load(block->Z + j * PITCH + i)) >= 0;
+        kb_store(block->w + i, kb_select(counts, w, zero));
+        for (double *z = block->Z + i; z < block->Z + d * PITCH; z += PITCH)
+            kb_store(z, kb_select(counts, kb_load(z), zero));
+    }
+}
+
+/* Adds the squares of `height` entries of Wz + shift, from entry `top`, for a strip of rows. */
+KB_INLINE void add_squares(size_t height, size_t top, size_t d, const double *W,
+                           const double *shift, const double *Z, kb_vec squares[VECTORS])
+{
+    kb_vec y[TILE][VECTORS];
+    W += top * d;
+    UNROLLED
+    for (size_t a = 0; a < height; a++) {
+        UNROLLED
+        for (size_t v = 0; v < VECTORS; v++)
+            y[a][v] = kb_splat(shift[top + a]);
+    }
+    for (size_t j = 0; j < top; j++) {
+        UNROLLED
+        for (size_t a = 0; a < height; a++) {
+            UNROLLED
+            for (size_t v = 0; v < VECTORS; v++)
+                y[a][v] += W[a * d + j] * kb_load(Z + j * PITCH + v * KB_LANES);
+        }
+    }
+    UNROLLED
+    for (size_t j = 0; j < height; j++) { /* the triangle on the diagonal */
+        UNROLLED
+        for (size_t v = 0; v < VECTORS; v++) {
+            kb_vec z = kb_load(Z + (top + j) * PITCH + v * KB_LANES);
+            UNROLLED
+            for (size_t a = j; a < height; a++)
+                y[a][v] += W[a * d + top + j] * z;
+            squares[v] += y[j][v] * y[j][v];
+        }
+    }
+}
+
+KB_INLINE void add_full_squares(size_t d, const double *W, const double *shift, const double *Z,
+                                kb_vec squares[VECTORS])
+{
+    switch (d % TILE) {
+    case 1: add_squares(1, 0, d, W, shift, Z, squares); break;
+    case 2: add_squares(2, 0, d, W, shift, Z, squares); break;
+    case 3: add_squares(3, 0, d, W, shift, Z, squares); break;
+    default: break;
+    }
+    for (size_t top = d % TILE; top < d; top += TILE)
+        add_squares(TILE, top, d, W, shift, Z, squares);
+}
+
+KB_INLINE void add_diagonal_squares(size_t d, const double *W, const double *shift, const double *Z,
+                                    kb_vec squares[VECTORS])
+{
+    for (size_t j = 0; j < d; j++)
+        add_squares(1, 0, 1, W + j, shift + j, Z + j * PITCH, squares);
+}
+
+/* R becomes log πN(z | μ, Σ), and `log_densities` the largest of these for each row. */
+static void log_joint(const kb_gaussians *shared, const kb_mixture_block *block)
+{
+    const kb_gaussians g = *shared;
+    double *R = block->R, *largest = block->log_densities;
+    for (size_t i = 0; i < block->count; i += STRIP) {
+        for (size_t c = 0; c < g.k; c++) {
+            const double *W = g.W + c * g.area, *shift = g.shifts + c * g.d;
+            kb_vec squares[VECTORS] = {0}, factor = kb_splat(g.log_factors[c]);
+            if (g.diagonal)
+                add_diagonal_squares(g.d, W, shift, block->Z + i, squares);
+            else
+                add_full_squares(g.d, W, shift, block->Z + i, squares);
+            UNROLLED
+            for (size_t v = 0; v < VECTORS; v++) {
+                size_t at = i + v * KB_LANES;
+                kb_vec joint = factor - 0.5 * squares[v];
+                kb_store(R + c * PITCH + at, joint);
+                kb_store(largest + at, c ? kb_vmax(kb_load(largest + at), joint) : joint);
+            }
+        }
+    }
+}
+
+/* R becomes exp(R − largest), and `totals` its sum over the components. */
+static void exponentiate(const kb_gaussians *g, const kb_mixture_block *block)
+{
+    size_t count = block->count;
+    const double *largest = block->log_densities;
+    double *totals = block->totals, *r = block->R;
+    kb_vec cutoff = kb_splat(g->cutoff), zero = {0};
+    memset(totals, 0, padded_count(block) * sizeof *totals);
+    for (size_t c = 0; c < g->k; c++, r += PITCH) {
+        for (size_t i = 0; i < count; i += KB_LANES) {
+            kb_vec gap = kb_load(r + i) - kb_load(largest + i);
+            kb_vec share = kb_select(gap > cutoff, KB_SLEEF(exp, u10)(kb_vmax(gap, cutoff)), zero);
+            kb_store(r + i, share);
+            kb_store(totals + i, kb_load(totals + i) + share);
+        }
+    }
+}
+
+/* Σ w log p, where log p = largest + log total. */
+static double sum_each_row(const kb_mixture_block *block)
+{
+    kb_vec sum = {0}, zero = {0};
+    for (size_t i = 0; i < block->count; i += KB_LANES) {
+        kb_vec w = kb_load(block->w + i);
+        kb_vec log_p =
+            kb_load(block->log_densities + i) + KB_SLEEF(log, u35)(kb_load(block->totals + i));
+        kb_store(block->log_densities + i, log_p);
+        sum += kb_select(w > 0, w * log_p, zero);
+    }
+    return kb_lane_sum(sum);
+}
+
+/* The same for weights of 0 and 1, with few logarithms. */
+static double sum_by_products(const kb_mixture_block *block)
+{
+    kb_vec sum = {0}, zero = {0}, one = kb_splat(1);
+    for (size_t i = 0; i < block->count;) {
+        kb_vec product = one;
+        for (int factor = 0; factor < FACTORS && i < block->count; factor++, i += KB_LANES) {
+            kb_mask counts = kb_load(block->w + i) > 0;
+            sum += kb_select(counts, kb_load(block->log_densities + i), zero);
+            product *= kb_select(counts, kb_load(block->totals + i), one);
+        }
+        sum += KB_SLEEF(log, u35)(product);
+    }
+    return kb_lane_sum(sum);
+}
+
+static double weigh(const kb_mixture_rows *rows, const kb_gaussians *g,
+                    const kb_mixture_block *block, bool each_row)
+{
+    load(rows, block);
+    if (rows->weights || rows->missing)
+        set_aside(g->d, block);
+    log_joint(g, block);
+    exponentiate(g, block);
+    double *R = block->R, *end = R + g->k * PITCH;
+    for (size_t i = 0, count = block->count; i < count; i += KB_LANES) {
+        kb_vec factor = kb_load(block->w + i) / kb_load(block->totals + i);
+        for (double *r = R + i; r < end; r += PITCH)
+            kb_store(r, kb_load(r) * factor);
+    }
+    return each_row || rows->weights ? sum_each_row(block) : sum_by_products(block);
+}
+
+/* With few columns, every row is added, and each moment is a vector of partial sums. */
+KB_INLINE void add_all_rows(size_t d, bool diagonal, const kb_mixture_block *block, const double *r,
+                            const double *centre, double *moments)
+{
+    kb_vec total = {0}, first[FEW_COLUMNS] = {0}, second[FEW_COLUMNS][FEW_COLUMNS] = {0};
+    for (size_t i = 0; i < block->count; i += KB_LANES) {
+        kb_vec c[FEW_COLUMNS], weight = kb_load(r + i);
+        total += weight;
+        UNROLLED
+        for (size_t b = 0; b < d; b++) {
+            c[b] = kb_load(block->Z + b * PITCH + i) - centre[b];
+            kb_vec weighted = weight * c[b];
+            first[b] += weighted;
+            UNROLLED
+            for (size_t a = 0; a <= b; a++)
+                second[a][b] += weighted * c[a];
+        }
+    }
+    moments[0] += kb_lane_sum(total);
+    UNROLLED
+    for (size_t b = 0; b < d; b++) {
+        moments[1 + b] += kb_lane_sum(first[b]);
+        UNROLLED
+        for (size_t a = 0; a <= b; a++)
+            if (a == b || !diagonal)
+                moments[1 + d + (diagonal ? 0 : a * d) + b] += kb_lane_sum(second[a][b]);
+    }
+}
+
+/* With many, most responsibilities are 0. The other rows are gathered, as c and as rc, and their
+ * second moments are a matrix product. Here a vector's lanes are columns. */
+static void add_own_rows(const kb_mixture_rows *rows, const kb_gaussians *g,
+                         const kb_mixture_block *block, const double *r, const double *centre,
+                         double *moments)
+{
+    size_t d = g->d, pitch = kb_padded_columns(d), stride = rows->X.stride, m = 0;
+    uint32_t own[KB_MIXTURE_BLOCK];
+    kb_vec total = {0};
+    for (size_t i = 0; i < block->count; i += KB_LANES) {
+        unsigned counts = kb_lane_bits(kb_load(r + i) > 0);
+        total += kb_load(r + i);
+        UNROLLED
+        for (size_t lane = 0; lane < KB_LANES; lane++) {
+            own[m] = (uint32_t)(i + lane);
+            m += counts >> lane & 1;
+        }
+    }
+    if (m == 0)
+        return;
+    moments[0] += kb_lane_sum(total);
+    double *first = moments + 1, *second = first + d;
+    double *C = block->scratch, *weighted = C + m * pitch;
+    for (size_t j = 0; j < d; j += KB_LANES) {
+        size_t width = kb_min_size(KB_LANES, d - j);
+        const double *x = &KB_AT(rows->X, block->first, j);
+        kb_vec origin = kb_load_first(rows->origin + j, width), sum = {0}, squares = {0};
+        kb_vec scale = kb_load_first(rows->scale + j, width), at = kb_load_first(centre + j, width);
+        for (size_t i = 0; i < m; i++) {
+            kb_vec c = (kb_load_first(x + own[i] * stride, width) - origin) * scale - at;
+            kb_vec rc = r[own[i]] * c;
+            kb_store(C + i * pitch + j, c);
+            kb_store(weighted + i * pitch + j, rc);
+            sum += rc;
+            squares += rc * c;
+        }
+        kb_store_first(first + j, kb_load_first(first + j, width) + sum, width);
+        if (g->diagonal)
+            kb_store_first(second + j, kb_load_first(second + j, width) + squares, width);
+    }
+    if (g->diagonal)
+        return;
+    kb_product product = kb_product_of_views(1, (kb_const_matrix){weighted, m, d, pitch}, true,
+                                             (kb_const_matrix){C, m, d, pitch}, false, 1,
+                                             kb_matrix_of(second, d, d));
+    product.upper = true;
+    KB_KERNELS(kb_product_kernels)->multiply(&product, 0, d, 0, d);
+}
+
+static void accumulate(const kb_mixture_rows *rows, const kb_gaussians *g,
+                       const kb_mixture_block *block, double *moments)
+{
+    for (size_t c = 0; c < g->k; c++, moments += kb_moments_size(g)) {
+        const double *r = block->R + c * PITCH, *centre = g->centres + c * g->d;
+        switch (g->d) {
+        case 1: add_all_rows(1, g->diagonal, block, r, centre, moments); break;
+        case 2: add_all_rows(2, g->diagonal, block, r, centre, moments); break;
+        case 3: add_all_rows(3, g->diagonal, block, r, centre, moments); break;
+        case 4: add_all_rows(4, g->diagonal, block, r, centre, moments); break;
+        case 5: add_all_rows(5, g->diagonal, block, r, centre, moments); break;
+        case 6: add_all_rows(6, g->diagonal, block, r, centre, moments); break;
+        default: add_own_rows(rows, g, block, r, centre, moments); break;
+        }
+    }
+}
+
+KB_DEFINE_KERNELS(kb_mixture_kernels) = {weigh, accumulate};
