@@ -20,6 +20,8 @@ examples = [
   'principal_components',
   'whiten',
   'read_table',
+  'em_missing_mean',
+  'gaussian_mixture',
   'index_notation',
   'einsum_plan',
   'shortest_path',

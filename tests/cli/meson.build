@@ -6,6 +6,7 @@ test_sources += files(
   'test_diff.c',
   'test_dp_command.c',
   'test_eig.c',
+  'test_em_command.c',
   'test_einsum_command.c',
   'test_kmeans_svm.c',
   'test_lp.c',

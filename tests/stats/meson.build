@@ -1,6 +1,9 @@
 test_sources += files(
   'test_kmeans.c',
   'test_svm.c',
+  'test_em.c',
+  'test_mixture.c',
+  'test_mixture_steps.c',
   'test_gaussian_process.c',
   'test_tune.c',
   'test_moments.c',
