@@ -21,7 +21,7 @@ typedef struct kb_em_problem {
 typedef struct kb_em_options {
     size_t max_iterations; /* (10000) */
     double tolerance;      /* on the result's `remaining` (1e-9) */
-    /* From the 20th step on, extrapolate along the path (SQUAREM) wherever that does not lower the
+    /* From the 20th step on, extrapolate by Anderson's method wherever that does not lower the
      * likelihood. A jump counts as an iteration. (false) */
     bool accelerate;
     kb_trace trace;

@@ -107,7 +107,7 @@ static void add_step_table(kb_document *doc, size_t k, size_t d)
     }
     kb_table_finish(&table, "after each M step", jumps ? kinds : NULL);
     if (jumps)
-        kb_add_note(doc, "A jump extrapolates the two steps before it.");
+        kb_add_note(doc, "A jump extrapolates the steps before it.");
     kb_free(kinds);
 }
 

@@ -4,15 +4,15 @@
  * share of the information that is hidden and can be 0.999 or more. So the stopping rule sums the
  * steps to come as a geometric series, as in Aitken's extrapolation.
  *
- * SQUAREM takes two steps θ₀ → θ₁ → θ₂, with r = θ₁ − θ₀ and v = θ₂ − 2θ₁ + θ₀, and jumps to
- * θ₀ + 2αr + α²v with α = |r|/|v|. That is the limit if the steps are geometric, and θ₂ if α = 1.
- */
+ * Acceleration puts a jump by Anderson's extrapolation after every few steps, and keeps it only if
+ * the likelihood does not fall. */
 #include "stats/em.h"
 
 #include "core/fail.h"
 #include "core/memory.h"
 #include "core/order.h"
 #include "core/value.h"
+#include "core/vector.h"
 
 #include <float.h>
 #include <math.h>
@@ -20,7 +20,7 @@
 
 enum {
     PLAIN_STEPS = 20,  /* before the first jump, so that EM itself chooses the hill */
-    STEPS_A_JUMP = 3,  /* one to settle and two to measure */
+    STEPS_A_JUMP = 4,  /* to settle, and to measure the rate */
     JUMP_ATTEMPTS = 3, /* each shorter than the last */
     WATCHED_STEPS = 32,
 };
@@ -31,12 +31,14 @@ typedef struct em_state {
     const kb_em_model *model;
     const kb_em_options *options;
     kb_em_result *result;
-    double *theta, *old, *older, *trial;
+    double *theta, *old, *move;
+    kb_anderson history;
     double *landmark; /* theta at the last multiple of WATCHED_STEPS */
     size_t plain;     /* steps since the last jump */
     double steps[3];  /* their lengths, the latest first */
     double L, gain;
-    double max_alpha, largest_alpha; /* allowed, and taken */
+
+    double slowness; /* 1/(1 − rate): the most steps that a jump has stood for */
 } em_state;
 
 kb_em_options kb_em_defaults(void)
@@ -67,9 +69,6 @@ static kb_status step(em_state *s)
 {
     const kb_em_model *model = s->model;
     size_t t = ++s->result->iterations;
-    double *spare = s->older;
-    s->older = s->old;
-    s->old = spare;
     copy(s, s->theta, s->old);
 
     bool held = model->maximize(s->theta, model->user);
@@ -91,6 +90,8 @@ static kb_status step(em_state *s)
     s->L = after;
     s->gain = after - before;
     s->plain++;
+    if (s->options->accelerate)
+        kb_anderson_remember(&s->history, s->old, s->theta);
     s->steps[2] = s->steps[1];
     s->steps[1] = s->steps[0];
     s->steps[0] = model->distance(s->old, s->theta, model->user);
@@ -113,9 +114,9 @@ static bool has_converged(em_state *s)
     const double *steps = s->steps;
     if (s->plain >= 3) {
         /* Two ratios, since one long step and a short one also occur beside a saddle. A jump stirs
-         * up fast errors that hide the slow one, whose rate α has measured. */
+         * up fast errors that hide the slow one, whose rate the jumps have measured. */
         double rate = kb_larger(steps[0] / steps[1], steps[1] / steps[2]);
-        rate = kb_larger(1 - 1 / s->largest_alpha, rate);
+        rate = kb_larger(1 - 1 / s->slowness, rate);
         result->rate = rate < 1 ? rate : NAN;
         result->remaining = steps[0] * result->rate / (1 - result->rate);
     }
@@ -129,38 +130,42 @@ static bool has_converged(em_state *s)
     return level && s->plain >= 3 && result->remaining <= tolerance;
 }
 
-static kb_status jump(em_state *s)
+/* Goes to θ + length × move, unless that lowers the likelihood. */
+static bool leap(em_state *s, double length)
 {
     const kb_em_model *model = s->model;
-    const double *theta0 = s->older, *theta1 = s->old, *theta2 = s->theta;
-    double rr = 0, vv = 0;
-    for (size_t j = 0; j < model->n; j++) {
-        double r = theta1[j] - theta0[j], v = theta2[j] - theta1[j] - r;
-        rr += r * r;
-        vv += v * v;
-    }
-    double alpha = kb_smaller(sqrt(rr / vv), s->max_alpha);
-    if (alpha < 2)
+    copy(s, s->theta, s->old);
+    kb_axpy(model->n, length, s->move, s->old);
+    double L = model->expect(s->old, false, model->user);
+    if (!isfinite(L) || L < s->L - 8 * DBL_EPSILON * fabs(s->L))
+        return false;
+    copy(s, s->old, s->theta);
+    s->gain = L - s->L;
+    s->L = L;
+    return true;
+}
+
+/* A fixed point that lies behind is a saddle, which EM is creeping away from; then the jump goes as
+ * far the other way. */
+static kb_status jump(em_state *s)
+{
+    size_t n = s->model->n;
+    const double *last = kb_anderson_latest(&s->history);
+    kb_anderson_move(&s->history, s->move);
+    double steps = kb_norm(n, s->move) / kb_norm(n, last);
+    if (!(steps > 0))
         return KB_OK;
     s->plain = 0;
-    for (int attempt = 0; attempt < JUMP_ATTEMPTS && alpha > 1; attempt++) {
-        for (size_t j = 0; j < model->n; j++) {
-            double r = theta1[j] - theta0[j], v = theta2[j] - theta1[j] - r;
-            s->trial[j] = theta0[j] + alpha * (2 * r + alpha * v);
-        }
-        double L = model->expect(s->trial, false, model->user);
-        if (isfinite(L) && L >= s->L - 8 * DBL_EPSILON * fabs(s->L)) {
-            s->largest_alpha = kb_larger(s->largest_alpha, alpha);
-            s->max_alpha = 4 * s->largest_alpha;
-            s->gain = L - s->L;
-            s->L = L;
-            copy(s, s->trial, s->theta);
+    double length = kb_dot(n, s->move, last) < 0 ? -1 : 1;
+    for (int attempt = 0; attempt < JUMP_ATTEMPTS; attempt++) {
+        if (leap(s, length)) {
+            s->slowness = kb_larger(1 + fabs(length) * steps, s->slowness);
             s->result->iterations++;
             return report(s, "jump");
         }
-        alpha /= 3;
+        length /= 4;
     }
-    model->expect(s->theta, false, model->user);
+    s->model->expect(s->theta, false, s->model->user);
     return KB_OK;
 }
 
@@ -178,7 +183,7 @@ static kb_status iterate(em_state *s)
         KB_TRY(step(s));
         if (has_converged(s))
             return KB_OK;
-        if (s->options->accelerate && s->plain >= STEPS_A_JUMP &&
+        if (s->options->accelerate && (double)s->plain >= X("S", 3) &&
             result->iterations >= PLAIN_STEPS && result->iterations + 1 < limit)
             KB_TRY(jump(s));
     }
@@ -194,13 +199,13 @@ kb_status kb_em_iterate(const kb_em_model *model, double *theta, double *work,
                   .options = options,
                   .result = result,
                   .gain = NAN,
-                  .max_alpha = 4,
-                  .largest_alpha = 1};
+                  .reach = 100,
+                  .slowness = 1};
     s.theta = theta;
     s.old = work;
-    s.older = work + model->n;
-    s.trial = work + 2 * model->n;
-    s.landmark = work + 3 * model->n;
+    s.move = work + model->n;
+    s.landmark = work + 2 * model->n;
+    s.history = (kb_anderson){model->n, 0, work + 3 * model->n};
     return result->status = iterate(&s);
 }
 

@@ -4,6 +4,8 @@
 
 #include <kobai/em.h>
 
+#include "stats/anderson.h"
+
 typedef struct kb_em_model {
     size_t n;
     /* As in kb_em_problem. If `last`, no M step will follow. */
@@ -18,7 +20,7 @@ typedef struct kb_em_model {
 } kb_em_model;
 
 enum {
-    KB_EM_WORK = 4 /* times n doubles */
+    KB_EM_WORK = 3 + KB_ANDERSON_WORK /* times n doubles; only acceleration touches more than 3 */
 };
 
 kb_status kb_em_check_options(const kb_em_options *options, char *message);

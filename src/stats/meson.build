@@ -1,4 +1,5 @@
 sources += files(
+  'anderson.c',
   'em.c',
   'em_problem.c',
   'moments.c',

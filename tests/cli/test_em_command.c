@@ -36,8 +36,9 @@ END_TEST
 
 TEST(counts_as_weights)
 {
-    const char *file = scratch_file("counts.csv", "x,n\n-4,1\n-3,4\n-2,12\n-1,22\n0,27\n1,24\n2,19\n"
-                                                  "3,14\n4,9\n5,4\n6,1\n");
+    const char *file =
+        scratch_file("counts.csv", "x,n\n-4,1\n-3,4\n-2,12\n-1,22\n0,27\n1,24\n2,19\n"
+                                   "3,14\n4,9\n5,4\n6,1\n");
     outcome run = run_em(file, "--weights", "n", "--from", "[-1; 3]", "--from-variances", "[1; 1]");
     ck_assert_int_eq(run.exit_status, 0);
     expect_within(number_at(run, "weights.0"), 0.731090, 0, 1e-6);
@@ -47,7 +48,8 @@ END_TEST
 
 TEST(gaps_are_modelled_and_results_stand_beside_the_rows)
 {
-    const char *file = scratch_file("gaps.csv", "id,x,y\na,1,0\nb,2,2\nc,3,1\nd,4,3\ne,5,\nf,6,NA\n");
+    const char *file =
+        scratch_file("gaps.csv", "id,x,y\na,1,0\nb,2,2\nc,3,1\nd,4,3\ne,5,\nf,6,NA\n");
     const char *out = scratch_path("out.csv");
     outcome run = run_em(file, "-k", "1", "--out", out);
     expect_answer(number_at(run, "missing_values"), 2);
@@ -72,7 +74,8 @@ TEST(new_rows_and_samples)
     expect_answer(number_at(run, "predicted.1"), 1);
     expect_answer(number_at(run, "log_densities.1"), log(0.5 / sqrt(2 * M_PI * 2 / 3)));
     ck_assert_int_eq(run_em(NINE, "-k", "2", "--sample", "5000", "--out", out).exit_status, 0);
-    expect_within(number_at(run_em(out, "-k", "2", "--restarts", "1"), "means.1.0"), 6.3625, 0, 0.1);
+    expect_within(number_at(run_em(out, "-k", "2", "--restarts", "1"), "means.1.0"), 6.3625, 0,
+                  0.1);
 }
 END_TEST
 

@@ -18,7 +18,10 @@ DATA_TEST_EACH(real_tables_in_any_units_from_any_seed, 6)
     size_t n = sample->X.rows, d = sample->X.cols;
     double x[600];
     for (size_t at = 0; at < n * d; at++)
-        x[at] = sample->X.data[at] * (_i / 2 != 1 ? 1 : at % 2 ? 1e12 : 1e-12) + (_i / 2 == 2) * 1e9;
+        x[at] = sample->X.data[at] * (_i / 2 != 1 ? 1
+                                      : at % 2    ? 1e12
+                                                  : 1e-12) +
+                (_i / 2 == 2) * 1e9;
     kb_mixture_options options = kb_mixture_defaults();
     for (options.seed = 0; options.seed < 12; options.seed++) {
         kb_mixture_result result;
@@ -65,8 +68,8 @@ TEST_EACH(dependent_columns_are_named, 2)
     options.floor = _i ? 1e-8 : 0;
     kb_mixture_result result;
     expect_status(kb_mixture_fit(kb_view(x, 6, 2), 2, &options, &result), _i ? KB_OK : KB_SINGULAR);
-    expect_contains(result.message,
-                    _i ? "rests on the floor" : "column \"b\" is a linear function of column \"a\"");
+    expect_contains(result.message, _i ? "rests on the floor"
+                                       : "column \"b\" is a linear function of column \"a\"");
     for (size_t at = 0; at < 4; at++) {
         ck_assert(result.states[at / 2] == KB_COMPONENT_FLOORED);
         expect_answer(result.mixture.weights[at / 2], 0.5);
@@ -93,7 +96,8 @@ TEST(degenerate_data_names_its_cause)
     expect_outcome(kb_view(x, 5, 1), 0, KB_BAD_INPUT, "at least one component");
     expect_outcome(kb_view(x, 1, 1), 1, KB_BAD_INPUT, "1 row");
     expect_outcome(kb_view(flat, 4, 2), 1, KB_SINGULAR, "column 2 is constant");
-    expect_outcome(kb_view((double[]){1, 2, 3, 6, 5, 4}, 2, 3), 1, KB_SINGULAR, "2 rows are too few");
+    expect_outcome(kb_view((double[]){1, 2, 3, 6, 5, 4}, 2, 3), 1, KB_SINGULAR,
+                   "2 rows are too few");
     expect_outcome(kb_view((double[]){1, INFINITY}, 2, 1), 1, KB_BAD_INPUT, "row 2");
 }
 END_TEST
@@ -113,9 +117,9 @@ TEST(an_outlier_collapses_one_component)
 }
 END_TEST
 
-static const kb_mixture truth = {3, 2, (const double[]){0.6, 0.002, 0.398},
-                                 (const double[]){0, 0, 2, 40, 4, -1},
-                                 (const double[]){1, 0.8, 0.8, 1, 0.5, 0, 0, 0.5, 2, -0.5, -0.5, 1}};
+static const kb_mixture truth = {
+    3, 2, (const double[]){0.6, 0.002, 0.398}, (const double[]){0, 0, 2, 40, 4, -1},
+    (const double[]){1, 0.8, 0.8, 1, 0.5, 0, 0, 0.5, 2, -0.5, -0.5, 1}};
 
 static kb_matrix drawn(const kb_mixture *mixture, size_t n)
 {
@@ -172,14 +176,20 @@ END_TEST
 
 TEST(new_rows_with_and_without_gaps)
 {
-    kb_mixture m = {2, 2, (double[]){1, 3}, (double[]){0, 0, 2, 1}, (double[]){2, 1, 1, 1, 1, 0, 0, 4}};
+    kb_mixture m = {2, 2, (double[]){1, 3}, (double[]){0, 0, 2, 1},
+                    (double[]){2, 1, 1, 1, 1, 0, 0, 4}};
     double x[] = {1, 1, NAN, 1, NAN, NAN, -1e4, 0}, r[8], log_p[4];
     size_t labels[4];
     expect_status(
-        kb_mixture_predict(&m, kb_view(x, 4, 2), (kb_mixture_outputs){r, log_p, labels}, NULL), KB_OK);
+        kb_mixture_predict(&m, kb_view(x, 4, 2), (kb_mixture_outputs){r, log_p, labels}, NULL),
+        KB_OK);
     double root = sqrt(2 * M_PI), e = exp(-0.5);
-    double joint[] = {0.25 * e / (2 * M_PI), 0.75 * e / (4 * M_PI), 0.25 * e / root,
-                      0.75 / (2 * root),     0.25,                  0.75};
+    double joint[] = {0.25 * e / (2 * M_PI),
+                      0.75 * e / (4 * M_PI),
+                      0.25 * e / root,
+                      0.75 / (2 * root),
+                      0.25,
+                      0.75};
     for (size_t i = 0; i < 3; i++) {
         double p = joint[2 * i] + joint[2 * i + 1];
         expect_answer(log_p[i], log(p));
@@ -207,7 +217,8 @@ static kb_status do_everything(void *stream)
     kb_random *random = kb_random_new(1);
     kb_status status = kb_mixture_select(X, 1, 2, &options, &result);
     if (status == KB_OK)
-        status = random ? kb_mixture_sample(&result.mixture, random, kb_matrix_of(more, 3, 1), NULL, NULL)
+        status = random ? kb_mixture_sample(&result.mixture, random, kb_matrix_of(more, 3, 1), NULL,
+                                            NULL)
                         : KB_NO_MEMORY;
     if (status == KB_OK)
         status = kb_print_mixture(stream, X, &options, &result, &X, NULL);

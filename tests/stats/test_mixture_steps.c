@@ -72,9 +72,10 @@ TEST_EACH(slow_progress_reaches_the_limit, 4)
     kb_mixture_result result;
     expect_status(kb_mixture_fit(kb_view(x, n, 1), 2, &options, &result), KB_OK);
     expect_answer(result.bic, 2 * 287.5085995 + 5 * log(137));
-    expect_pair(&result,
-                (double[]){0.731090, 0.268910, -0.075894, 3.029296, 2.252109, 1.731226, -287.5085995},
-                1e-6);
+    expect_pair(
+        &result,
+        (double[]){0.731090, 0.268910, -0.075894, 3.029296, 2.252109, 1.731226, -287.5085995},
+        1e-6);
 }
 END_TEST
 
@@ -85,14 +86,54 @@ static const struct {
     kb_covariance_kind kind;
     double likelihoods[4], weight, mean, bic;
 } peer[] = {
-    {3, KB_COVARIANCE_FULL, {-1129.281078481, -1114.46036158, -1066.978401483, -919.9415694306}, 0.3289839800064, -0.4598335810259, 2005.292830626},
-    {3, KB_COVARIANCE_DIAGONAL, {-1145.966708508, -1140.161537219, -1099.27054053, -1068.977717405}, 0.3197421491413, -0.4583981445604, 2252.031084304},
-    {3, KB_COVARIANCE_SPHERICAL, {-1156.581441934, -1134.364200692, -1112.769118294, -1111.701976348}, 0.3838468653113, -0.4543274114668, 2303.256907341},
-    {3, KB_COVARIANCE_TIED, {-1147.521197436, -1140.491501471, -1124.56656514, -1057.073990167}, 0.2637443305254, -0.3820356315121, 2211.112282403},
-    {9, KB_COVARIANCE_FULL, {-3552.559272764, -3367.531369136, -2830.5928555, -2765.219737262}, 0.4153555061889, 0.0006555864108294, 6465.859800367},
-    {9, KB_COVARIANCE_DIAGONAL, {-4073.44054679, -4007.837425531, -3941.991241912, -3873.640569674}, 0.4391091802102, 0.4277230997771, 8066.692957929},
-    {9, KB_COVARIANCE_SPHERICAL, {-4227.562430768, -4179.38821603, -4131.816314944, -4102.706886378}, 0.3495579414818, 0.4521909032504, 8387.934811946},
-    {9, KB_COVARIANCE_TIED, {-4069.737586608, -4041.910768811, -4013.054616497, -4008.091695073}, 0.4921018790097, 0.6686919688251, 8438.263293271},
+    {3,
+     KB_COVARIANCE_FULL,
+     {-1129.281078481, -1114.46036158, -1066.978401483, -919.9415694306},
+     0.3289839800064,
+     -0.4598335810259,
+     2005.292830626},
+    {3,
+     KB_COVARIANCE_DIAGONAL,
+     {-1145.966708508, -1140.161537219, -1099.27054053, -1068.977717405},
+     0.3197421491413,
+     -0.4583981445604,
+     2252.031084304},
+    {3,
+     KB_COVARIANCE_SPHERICAL,
+     {-1156.581441934, -1134.364200692, -1112.769118294, -1111.701976348},
+     0.3838468653113,
+     -0.4543274114668,
+     2303.256907341},
+    {3,
+     KB_COVARIANCE_TIED,
+     {-1147.521197436, -1140.491501471, -1124.56656514, -1057.073990167},
+     0.2637443305254,
+     -0.3820356315121,
+     2211.112282403},
+    {9,
+     KB_COVARIANCE_FULL,
+     {-3552.559272764, -3367.531369136, -2830.5928555, -2765.219737262},
+     0.4153555061889,
+     0.0006555864108294,
+     6465.859800367},
+    {9,
+     KB_COVARIANCE_DIAGONAL,
+     {-4073.44054679, -4007.837425531, -3941.991241912, -3873.640569674},
+     0.4391091802102,
+     0.4277230997771,
+     8066.692957929},
+    {9,
+     KB_COVARIANCE_SPHERICAL,
+     {-4227.562430768, -4179.38821603, -4131.816314944, -4102.706886378},
+     0.3495579414818,
+     0.4521909032504,
+     8387.934811946},
+    {9,
+     KB_COVARIANCE_TIED,
+     {-4069.737586608, -4041.910768811, -4013.054616497, -4008.091695073},
+     0.4921018790097,
+     0.6686919688251,
+     8438.263293271},
 };
 
 TEST_EACH(iterates_are_those_of_scikit_learn, KB_LENGTH(peer))
@@ -107,7 +148,8 @@ TEST_EACH(iterates_are_those_of_scikit_learn, KB_LENGTH(peer))
     kb_mixture_fit(kb_const(X), 3, &options, &result);
     for (size_t t = 0; t < 4; t++) {
         const kb_step *step = kb_steps_at(steps, (size_t[]){1, 2, 5, 20}[t]);
-        expect_within(kb_step_find(step, "log_likelihood")->number, peer[_i].likelihoods[t], 1e-11, 0);
+        expect_within(kb_step_find(step, "log_likelihood")->number, peer[_i].likelihoods[t], 1e-11,
+                      0);
     }
     expect_within(result.mixture.weights[0], peer[_i].weight, 0, 1e-10);
     expect_within(result.mixture.means[3 * X.cols - 1], peer[_i].mean, 0, 1e-10);
@@ -219,7 +261,8 @@ TEST(gaps_in_one_column_have_a_closed_form)
     expect_status(kb_mixture_fit(kb_view(rows, 6, 2), 1, &options, &result), KB_OK);
     double v = 35.0 / 12, S[] = {v, 0.8 * v, 0.8 * v, 0.64 * v + 0.45};
     expect_same_mixture(&result.mixture, &(kb_mixture){1, 2, ones, (double[]){3.5, 2.3}, S}, 1e-8);
-    expect_answer(result.log_likelihood, -3 * log(2 * M_PI * M_E * v) - 2 * log(2 * M_PI * M_E * 0.45));
+    expect_answer(result.log_likelihood,
+                  -3 * log(2 * M_PI * M_E * v) - 2 * log(2 * M_PI * M_E * 0.45));
     ck_assert_uint_eq(result.missing_values, 2);
     kb_mixture_result_free(&result);
 }

@@ -15,10 +15,14 @@
 enum {
     MAX_STARTS = 10000
 };
+/* Too many components take thousands of steps to gain next to nothing. So in a choice of k each
+ * gets some tenths of a second, and only the winner goes on. */
+static const double candidate_work = 4e9;
 
 /* A model, and the result's arrays that show it in the user's units. */
 typedef struct fitting {
     kb_mixture_model model;
+    double most_work;
     double *weights, *means, *covariances;
     kb_component_state *states;
 } fitting;
@@ -188,15 +192,15 @@ static kb_status solve(fitting *f, const kb_mixture_data *data, size_t k,
     kb_trace trace = {options->em.trace.on_step ? show_step : NULL, f};
     kb_em_result climb;
     KB_TRY(options->start ? climb_from_start(m, trace, &climb, result->message)
-                          : kb_mixture_search(m, trace, &climb, result));
+                          : kb_mixture_search(m, f->most_work, trace, &climb, result));
     describe(f, &climb, result);
     return kb_mixture_verdict(m, &climb, result->message);
 }
 
-static kb_status fit(const kb_mixture_data *data, size_t k, const kb_mixture_options *options,
-                     kb_mixture_result *result)
+static kb_status fit(const kb_mixture_data *data, size_t k, double most_work,
+                     const kb_mixture_options *options, kb_mixture_result *result)
 {
-    fitting f = {0};
+    fitting f = {.most_work = most_work};
     *result = (kb_mixture_result){0};
     result->status = solve(&f, data, k, options, result);
     kb_mixture_model_end(&f.model);
@@ -219,7 +223,7 @@ static kb_status compare(const kb_mixture_data *data, size_t least, size_t most,
     quiet.em.trace = (kb_trace){0};
     for (size_t k = least; k <= most; k++) {
         kb_mixture_result next;
-        kb_status status = fit(data, k, &quiet, &next);
+        kb_status status = fit(data, k, candidate_work, &quiet, &next);
         if (status == KB_BAD_INPUT && k > least) { /* the distinct rows have run out */
             kb_mixture_result_free(&next);
             break;
@@ -232,11 +236,13 @@ static kb_status compare(const kb_mixture_data *data, size_t least, size_t most,
         if (!kb_status_has_result(status))
             return status;
     }
-    if (!options->em.trace.on_step)
+    if (!options->em.trace.on_step && result->status != KB_ITERATION_LIMIT)
         return result->status;
     size_t k = result->mixture.k;
     kb_mixture_result_free(result);
-    return fit(data, k, options, result);
+    kb_status status = fit(data, k, INFINITY, options, result);
+    candidates[k - least] = (kb_mixture_candidate){k, status, result->log_likelihood, result->bic};
+    return status;
 }
 
 static kb_status choose(const kb_mixture_data *data, size_t least, size_t most,
@@ -286,7 +292,7 @@ static kb_status run(kb_const_matrix X, size_t least, size_t most, bool choosing
         status = kb_mixture_survey(X, &chosen, &data, result->message);
     if (status == KB_OK)
         status = choosing ? choose(&data, least, most, &chosen, result)
-                          : fit(&data, least, &chosen, result);
+                          : fit(&data, least, INFINITY, &chosen, result);
     kb_free(data.memory);
     return result->status = status;
 }

@@ -13,14 +13,14 @@ enum {
     PITCH = KB_MIXTURE_PITCH,
     ROW_GRAIN = 32,
 };
-/* Rows × components × (16 + numbers in a covariance) that repay a thread: some microseconds. */
+/* What repays a thread: some microseconds. */
 static const double work_a_thread = 1e5;
 /* A responsibility of e⁻⁴⁶ = 1e-20 of its component's weight is lost in the rounding. */
 static const double negligible = -46;
 
 static size_t threads_for(const kb_gaussians *g, size_t rows, size_t most)
 {
-    double repaid = (double)rows * (double)g->k * (double)(16 + g->area) / work_a_thread;
+    double repaid = kb_pass_work(g, rows) / work_a_thread;
     return repaid < 2 ? 1 : (size_t)kb_smaller(repaid, (double)most);
 }
 
@@ -34,7 +34,7 @@ bool kb_mixture_pass_begin(kb_mixture_pass *pass, kb_mixture_rows rows, size_t k
     size_t d = rows.X.cols, area = diagonal ? d : kb_times(d, d), areas = kb_times(k, area);
     *pass = (kb_mixture_pass){.rows = rows, .g = {k, d, diagonal, area}};
     kb_gaussians *g = &pass->g;
-    if (areas > 1 << 20 && !kb_memory_holds(kb_times(areas, 16 * sizeof(double))))
+    if (areas > 1 << 20 && !kb_memory_holds(kb_times(areas, 24 * sizeof(double))))
         return false;
     pass->threads = threads_for(g, rows.X.rows, (size_t)omp_get_max_threads());
     size_t scratch =

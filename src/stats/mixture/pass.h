@@ -21,6 +21,12 @@ typedef struct kb_mixture_pass {
     void *memory;
 } kb_mixture_pass;
 
+/* A measure of a pass's time, in units of very roughly 0.05 ns. */
+static inline double kb_pass_work(const kb_gaussians *g, size_t rows)
+{
+    return (double)rows * (double)g->k * (double)(16 + g->area);
+}
+
 /* False without memory. Release pass->memory with kb_free. */
 bool kb_mixture_pass_begin(kb_mixture_pass *pass, kb_mixture_rows rows, size_t k, bool diagonal);
 

@@ -18,7 +18,7 @@ enum {
     MOST_SCOUTING = 1000,
 };
 static const double scouting_tolerance = 1e-3;
-static const double scouting_work = 5e8; /* rows × k × (16 + area) × iterations: some 10 ms */
+static const double scouting_work = 2e8; /* of all a scout's passes: some 10 ms */
 static const double same_height = 1e-5;  /* of log-likelihood a row */
 
 typedef struct standing {
@@ -41,6 +41,7 @@ typedef struct finalist {
 typedef struct search {
     kb_mixture_model *m;
     kb_mixture_starts starts;
+    double most_work;
     scout *scouts;
     finalist finalists[FINALISTS + 1]; /* the best first; the last is the start under trial */
     size_t finalist_count;
@@ -114,7 +115,7 @@ static bool are_level(const kb_mixture_model *m, double a, double b)
 static void climb_on_sample(search *s, kb_em_result *climb)
 {
     kb_mixture_model *m = s->m;
-    double work = (double)s->starts.sample.X.rows * (double)m->k * (double)(16 + m->area);
+    double work = kb_pass_work(&m->pass.g, s->starts.sample.X.rows);
     size_t affordable = (size_t)fmin(fmax(scouting_work / work, LEAST_SCOUTING), MOST_SCOUTING);
     kb_em_options options = {kb_min_size(affordable, m->options->em.max_iterations),
                              fmax(scouting_tolerance, m->options->em.tolerance),
@@ -172,6 +173,10 @@ static standing finish(search *s, size_t f, kb_trace trace, kb_em_result *climb)
     kb_em_options options = m->options->em;
     options.accelerate = true;
     options.trace = trace;
+    double affordable =
+        fmax(s->most_work / kb_pass_work(&m->pass.g, m->data->rows.X.rows), LEAST_SCOUTING);
+    if (affordable < (double)options.max_iterations)
+        options.max_iterations = (size_t)affordable;
     memcpy(m->theta, s->finalists[f].start, m->n * sizeof *m->theta);
     kb_mixture_climb(m, &options, climb);
     order(m, NULL);
@@ -211,10 +216,10 @@ static kb_status run(search *s, kb_trace trace, kb_em_result *climb, kb_mixture_
     return KB_OK;
 }
 
-kb_status kb_mixture_search(kb_mixture_model *m, kb_trace trace, kb_em_result *climb,
-                            kb_mixture_result *result)
+kb_status kb_mixture_search(kb_mixture_model *m, double most_work, kb_trace trace,
+                            kb_em_result *climb, kb_mixture_result *result)
 {
-    search s = {.m = m};
+    search s = {.m = m, .most_work = most_work};
     double *thetas;
     result->starts = m->k == 1 ? 1 : m->options->starts;
     void *memory =
