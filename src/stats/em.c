@@ -183,7 +183,7 @@ static kb_status iterate(em_state *s)
         KB_TRY(step(s));
         if (has_converged(s))
             return KB_OK;
-        if (s->options->accelerate && (double)s->plain >= X("S", 3) &&
+        if (s->options->accelerate && s->plain >= STEPS_A_JUMP &&
             result->iterations >= PLAIN_STEPS && result->iterations + 1 < limit)
             KB_TRY(jump(s));
     }
@@ -195,12 +195,7 @@ kb_status kb_em_iterate(const kb_em_model *model, double *theta, double *work,
                         const kb_em_options *options, kb_em_result *result)
 {
     *result = (kb_em_result){.log_likelihood = NAN, .rate = NAN, .remaining = NAN};
-    em_state s = {.model = model,
-                  .options = options,
-                  .result = result,
-                  .gain = NAN,
-                  .reach = 100,
-                  .slowness = 1};
+    em_state s = {.model = model, .options = options, .result = result, .gain = NAN, .slowness = 1};
     s.theta = theta;
     s.old = work;
     s.move = work + model->n;

@@ -24,6 +24,12 @@ static size_t threads_for(const kb_gaussians *g, size_t rows, size_t most)
     return repaid < 2 ? 1 : (size_t)kb_smaller(repaid, (double)most);
 }
 
+/* So that threads share no cache line. */
+static size_t whole_lines(size_t doubles)
+{
+    return (doubles + 7) / 8 * 8;
+}
+
 static size_t all_moments(const kb_gaussians *g)
 {
     return kb_times(g->k, kb_moments_size(g));
@@ -37,15 +43,14 @@ bool kb_mixture_pass_begin(kb_mixture_pass *pass, kb_mixture_rows rows, size_t k
     if (areas > 1 << 20 && !kb_memory_holds(kb_times(areas, 24 * sizeof(double))))
         return false;
     pass->threads = threads_for(g, rows.X.rows, (size_t)omp_get_max_threads());
-    size_t scratch =
-        kb_max_size(kb_mixture_scratch(d), rows.missing ? kb_mixture_gap_scratch(g) : 0);
-    pass->share = kb_padded_columns(all_moments(g)) + (d + k + 3) * PITCH +
-                  kb_padded_columns(kb_max_size(scratch, area));
+    size_t scratch = kb_max_size(d * PITCH, rows.missing ? kb_mixture_gap_scratch(g) : 0);
+    pass->share =
+        whole_lines(all_moments(g)) + (d + k + 3) * PITCH + whole_lines(kb_max_size(scratch, area));
     pass->memory = KB_ALLOC_PARTS(
         KB_PART(g->W, areas), KB_PART(g->shifts, k * d), KB_PART(g->log_factors, k),
         KB_PART(g->means, k * d), KB_PART(g->centres, k * d),
         KB_PART(g->precisions, rows.missing ? areas : 0), KB_PART(pass->likelihoods, pass->threads),
-        KB_PART(pass->columns, pass->threads * kb_padded_columns(d)),
+        KB_PART(pass->columns, pass->threads * whole_lines(d)),
         KB_PART(pass->shares, kb_times(pass->threads, pass->share)));
     pass->moments = pass->shares;
     return pass->memory;
@@ -54,13 +59,13 @@ bool kb_mixture_pass_begin(kb_mixture_pass *pass, kb_mixture_rows rows, size_t k
 static kb_mixture_block block_of(const kb_mixture_pass *pass, size_t thread)
 {
     kb_mixture_block block = {0};
-    block.Z = pass->shares + thread * pass->share + kb_padded_columns(all_moments(&pass->g));
+    block.Z = pass->shares + thread * pass->share + whole_lines(all_moments(&pass->g));
     block.R = block.Z + pass->g.d * PITCH;
     block.w = block.R + pass->g.k * PITCH;
     block.log_densities = block.w + PITCH;
     block.totals = block.log_densities + PITCH;
     block.scratch = block.totals + PITCH;
-    block.columns = pass->columns + thread * kb_padded_columns(pass->g.d);
+    block.columns = pass->columns + thread * whole_lines(pass->g.d);
     return block;
 }
 
@@ -174,7 +179,7 @@ static double run_share(const kb_mixture_pass *pass, size_t thread, size_t threa
         block.count = kb_min_size(KB_MIXTURE_BLOCK, end - block.first);
         L += kernels->weigh(rows, g, &block, outputs != NULL);
         if (moments)
-            kernels->accumulate(rows, g, &block, moments);
+            kernels->accumulate(g, &block, moments);
         if (rows->missing)
             L += kb_mixture_weigh_gaps(rows, g, &block, moments);
         if (outputs)

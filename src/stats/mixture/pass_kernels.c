@@ -2,13 +2,13 @@
 
 #include "core/memory.h"
 #include "core/simd_math.h"
-#include "linalg/product_kernels.h"
 
 enum {
     PITCH = KB_MIXTURE_PITCH,
     VECTORS = KB_REGISTERS / 8, /* of rows, in a strip that is whitened together */
     STRIP = VECTORS * KB_LANES,
-    TILE = 4,        /* entries of Wz at a time */
+    TILE = 4, /* entries of Wz at a time */
+    GRAM_TILE = KB_REGISTERS > 16 ? 4 : 3,
     FEW_COLUMNS = 6, /* up to here, a component's moments about fit the registers */
     FACTORS = 16,    /* totals, each at most k, that are multiplied before a logarithm is taken */
 };
@@ -25,6 +25,10 @@ KB_INLINE size_t padded_count(const kb_mixture_block *block)
 KB_INLINE void load_rows(const kb_mixture_rows *rows, const double *x, double *Z)
 {
     size_t d = rows->X.cols, stride = rows->X.stride, j = 0;
+    if (stride == 1) {
+        kb_store(Z, (kb_load(x) - rows->origin[0]) * rows->scale[0]);
+        return;
+    }
     for (; j + KB_LANES / 2 < d; j += KB_LANES) {
         size_t width = kb_min_size(KB_LANES, d - j);
         kb_vec v[KB_LANES];
@@ -137,12 +141,22 @@ KB_INLINE void add_diagonal_squares(size_t d, const double *W, const double *shi
         add_squares(1, 0, 1, W + j, shift + j, Z + j * PITCH, squares);
 }
 
+/* Asks for a strip of the next block's rows, so that they arrive while this block is worked on. */
+KB_INLINE void look_ahead(kb_const_matrix X, size_t first)
+{
+    if (first + STRIP > X.rows || X.stride > 2 * X.cols + 8)
+        return;
+    for (size_t at = 0; at < STRIP * X.stride; at += 8)
+        __builtin_prefetch(X.data + first * X.stride + at, 0, 2);
+}
+
 /* R becomes log πN(z | μ, Σ), and `log_densities` the largest of these for each row. */
-static void log_joint(const kb_gaussians *shared, const kb_mixture_block *block)
+static void log_joint(kb_const_matrix X, const kb_gaussians *shared, const kb_mixture_block *block)
 {
     const kb_gaussians g = *shared;
     double *R = block->R, *largest = block->log_densities;
     for (size_t i = 0; i < block->count; i += STRIP) {
+        look_ahead(X, block->first + KB_MIXTURE_BLOCK + i);
         for (size_t c = 0; c < g.k; c++) {
             const double *W = g.W + c * g.area, *shift = g.shifts + c * g.d;
             kb_vec squares[VECTORS] = {0}, factor = kb_splat(g.log_factors[c]);
@@ -215,7 +229,7 @@ static double weigh(const kb_mixture_rows *rows, const kb_gaussians *g,
     load(rows, block);
     if (rows->weights || rows->missing)
         set_aside(g->d, block);
-    log_joint(g, block);
+    log_joint(rows->X, g, block);
     exponentiate(g, block);
     double *R = block->R, *end = R + g->k * PITCH;
     for (size_t i = 0, count = block->count; i < count; i += KB_LANES) {
@@ -255,57 +269,127 @@ KB_INLINE void add_all_rows(size_t d, bool diagonal, const kb_mixture_block *blo
     }
 }
 
-/* With many, most responsibilities are 0. The other rows are gathered, as c and as rc, and their
- * second moments are a matrix product. Here a vector's lanes are columns. */
-static void add_own_rows(const kb_mixture_rows *rows, const kb_gaussians *g,
-                         const kb_mixture_block *block, const double *r, const double *centre,
-                         double *moments)
+/* Adds the products of `height` lists of C from `top` with `width` lists from `left`. A tile on the
+ * diagonal keeps to its upper triangle. */
+KB_INLINE void add_tile(size_t height, size_t width, bool on_diagonal, size_t top, size_t left,
+                        const double *C, size_t count, kb_matrix S)
 {
-    size_t d = g->d, pitch = kb_padded_columns(d), stride = rows->X.stride, m = 0;
-    uint32_t own[KB_MIXTURE_BLOCK];
-    kb_vec total = {0};
-    for (size_t i = 0; i < block->count; i += KB_LANES) {
-        unsigned counts = kb_lane_bits(kb_load(r + i) > 0);
-        total += kb_load(r + i);
+    kb_vec sums[GRAM_TILE][GRAM_TILE] = {0};
+    const double *A = C + top * PITCH, *B = C + left * PITCH;
+    for (size_t i = 0; i < count; i += KB_LANES) {
         UNROLLED
-        for (size_t lane = 0; lane < KB_LANES; lane++) {
-            own[m] = (uint32_t)(i + lane);
-            m += counts >> lane & 1;
+        for (size_t b = 0; b < width; b++) {
+            UNROLLED
+            for (size_t a = 0; a < height; a++)
+                if (!on_diagonal || a <= b)
+                    sums[a][b] += kb_load(A + a * PITCH + i) * kb_load(B + b * PITCH + i);
         }
     }
-    if (m == 0)
-        return;
-    moments[0] += kb_lane_sum(total);
-    double *first = moments + 1, *second = first + d;
-    double *C = block->scratch, *weighted = C + m * pitch;
-    for (size_t j = 0; j < d; j += KB_LANES) {
-        size_t width = kb_min_size(KB_LANES, d - j);
-        const double *x = &KB_AT(rows->X, block->first, j);
-        kb_vec origin = kb_load_first(rows->origin + j, width), sum = {0}, squares = {0};
-        kb_vec scale = kb_load_first(rows->scale + j, width), at = kb_load_first(centre + j, width);
-        for (size_t i = 0; i < m; i++) {
-            kb_vec c = (kb_load_first(x + own[i] * stride, width) - origin) * scale - at;
-            kb_vec rc = r[own[i]] * c;
-            kb_store(C + i * pitch + j, c);
-            kb_store(weighted + i * pitch + j, rc);
-            sum += rc;
-            squares += rc * c;
-        }
-        kb_store_first(first + j, kb_load_first(first + j, width) + sum, width);
-        if (g->diagonal)
-            kb_store_first(second + j, kb_load_first(second + j, width) + squares, width);
+    UNROLLED
+    for (size_t a = 0; a < height; a++) {
+        UNROLLED
+        for (size_t b = 0; b < width; b++)
+            if (!on_diagonal || a <= b)
+                KB_AT(S, top + a, left + b) += kb_lane_sum(sums[a][b]);
     }
-    if (g->diagonal)
-        return;
-    kb_product product = kb_product_of_views(1, (kb_const_matrix){weighted, m, d, pitch}, true,
-                                             (kb_const_matrix){C, m, d, pitch}, false, 1,
-                                             kb_matrix_of(second, d, d));
-    product.upper = true;
-    KB_KERNELS(kb_product_kernels)->multiply(&product, 0, d, 0, d);
 }
 
-static void accumulate(const kb_mixture_rows *rows, const kb_gaussians *g,
-                       const kb_mixture_block *block, double *moments)
+KB_INLINE void add_band(size_t height, size_t top, const double *C, size_t count, kb_matrix S)
+{
+    add_tile(height, height, true, top, top, C, count, S);
+    for (size_t left = top + height; left < S.cols; left += GRAM_TILE)
+        add_tile(height, GRAM_TILE, false, top, left, C, count, S);
+}
+
+/* The upper triangle of S gains the products of C's lists. */
+static void add_gram(const double *C, size_t count, kb_matrix S)
+{
+    size_t odd = S.cols % GRAM_TILE;
+    if (odd == 1)
+        add_band(1, 0, C, count, S);
+    else if (odd == 2)
+        add_band(2, 0, C, count, S);
+    else if (odd == 3)
+        add_band(3, 0, C, count, S);
+    for (size_t top = odd; top < S.cols; top += GRAM_TILE)
+        add_band(GRAM_TILE, top, C, count, S);
+}
+
+/* The rows with r > 0, and then a vector's worth of row 0. Returns the count of the former. */
+static size_t list_rows(const double *r, size_t count, uint32_t *rows)
+{
+    size_t m = 0;
+    for (size_t i = 0; i < count; i++) {
+        rows[m] = (uint32_t)i;
+        m += r[i] > 0;
+    }
+    memset(rows + m, 0, KB_LANES * sizeof *rows);
+    return m;
+}
+
+/* A vector of the list from place i on, or of the entries that `picks` names from there. */
+KB_INLINE kb_vec pick(const double *list, const uint32_t *picks, size_t i)
+{
+    if (!picks)
+        return kb_load(list + i);
+    kb_vec v = {0};
+    UNROLLED
+    for (size_t lane = 0; lane < KB_LANES; lane++)
+        v[lane] = list[picks[i + lane]];
+    return v;
+}
+
+/* With many columns, the second moments are the products of the lists C = √r (z − centre). */
+KB_INLINE void add_picked_rows(const kb_gaussians *g, const kb_mixture_block *block,
+                               const double *r, const uint32_t *picks, size_t count,
+                               const double *centre, double *moments)
+{
+    size_t d = g->d;
+    bool diagonal = g->diagonal;
+    double *roots = block->totals, *first = moments + 1, *second = first + d;
+    kb_vec total = {0}, zero = {0};
+    for (size_t i = 0; i < count; i += KB_LANES) {
+        kb_vec weight = kb_select(kb_lane_numbers() < (double)(count - i), pick(r, picks, i), zero);
+        total += weight;
+        kb_store(roots + i, kb_vsqrt(weight));
+    }
+    moments[0] += kb_lane_sum(total);
+    for (size_t j = 0; j < d; j++) {
+        const double *z = block->Z + j * PITCH;
+        double *C = block->scratch + (diagonal ? 0 : j * PITCH), at = centre[j];
+        kb_vec sum = zero, squares = zero;
+        for (size_t i = 0; i < count; i += KB_LANES) {
+            kb_vec root = kb_load(roots + i), c = root * (pick(z, picks, i) - at);
+            kb_store(C + i, c);
+            sum += root * c;
+            squares += c * c;
+        }
+        first[j] += kb_lane_sum(sum);
+        if (diagonal)
+            second[j] += kb_lane_sum(squares);
+    }
+    if (!diagonal)
+        add_gram(block->scratch, count, kb_matrix_of(second, d, d));
+}
+
+/* In many dimensions most responsibilities are often 0. Picking out the other rows costs about as
+ * much as 4 KB_LANES products for each entry. */
+static void add_wide_rows(const kb_gaussians *g, const kb_mixture_block *block, const double *r,
+                          const double *centre, double *moments)
+{
+    kb_mask tally = {0};
+    for (size_t i = 0; i < block->count; i += KB_LANES)
+        tally -= kb_load(r + i) > 0;
+    size_t m = (size_t)kb_lane_sum(__builtin_convertvector(tally, kb_vec));
+    size_t products = 8 + (g->diagonal ? 0 : g->d);
+    uint32_t picks[KB_MIXTURE_BLOCK + KB_LANES];
+    if (m * (products + 4 * (size_t)KB_LANES) >= block->count * products)
+        add_picked_rows(g, block, r, NULL, block->count, centre, moments);
+    else if (m > 0)
+        add_picked_rows(g, block, r, picks, list_rows(r, block->count, picks), centre, moments);
+}
+
+static void accumulate(const kb_gaussians *g, const kb_mixture_block *block, double *moments)
 {
     for (size_t c = 0; c < g->k; c++, moments += kb_moments_size(g)) {
         const double *r = block->R + c * PITCH, *centre = g->centres + c * g->d;
@@ -316,7 +400,7 @@ static void accumulate(const kb_mixture_rows *rows, const kb_gaussians *g,
         case 4: add_all_rows(4, g->diagonal, block, r, centre, moments); break;
         case 5: add_all_rows(5, g->diagonal, block, r, centre, moments); break;
         case 6: add_all_rows(6, g->diagonal, block, r, centre, moments); break;
-        default: add_own_rows(rows, g, block, r, centre, moments); break;
+        default: add_wide_rows(g, block, r, centre, moments); break;
         }
     }
 }

@@ -48,19 +48,9 @@ typedef struct kb_mixture_block {
     double *R;             /* k lists */
     double *log_densities; /* one list */
     double *totals;        /* one list of scratch */
-    double *scratch;       /* kb_mixture_scratch(d) */
+    double *scratch;       /* d lists */
     size_t *columns;       /* d, of scratch */
 } kb_mixture_block;
-
-static inline size_t kb_padded_columns(size_t d)
-{
-    return (d + 7) / 8 * 8;
-}
-
-static inline size_t kb_mixture_scratch(size_t d)
-{
-    return 2 * (size_t)KB_MIXTURE_BLOCK * kb_padded_columns(d);
-}
 
 typedef struct kb_mixture_kernels {
     /* Sets R to the responsibilities of the complete rows times their weights, and returns their
@@ -68,8 +58,7 @@ typedef struct kb_mixture_kernels {
     double (*weigh)(const kb_mixture_rows *rows, const kb_gaussians *g,
                     const kb_mixture_block *block, bool each_row);
     /* Adds the rows that were weighed to the moments of each component. */
-    void (*accumulate)(const kb_mixture_rows *rows, const kb_gaussians *g,
-                       const kb_mixture_block *block, double *moments);
+    void (*accumulate)(const kb_gaussians *g, const kb_mixture_block *block, double *moments);
 } kb_mixture_kernels;
 KB_DECLARE_KERNELS(kb_mixture_kernels);
 
