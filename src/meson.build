@@ -1,6 +1,7 @@
-# Each folder adds to these three lists.
+# Each folder adds to these lists.
 sources = []
 kernel_sources = [] # compiled once for each instruction set: see core/dispatch.h
+real_kernel_sources = [] # and for each precision too: see core/precision.h
 library_deps = [openblas, lapacke, gsl, gmp, jansson, zlib, png, utf8proc, sleef, umfpack, amd,
                 openmp, libm]
 
@@ -24,15 +25,22 @@ if host_machine.cpu_family() == 'x86_64'
   }
 endif
 
+kernel_sets = {
+  'kernels': {'sources': kernel_sources, 'flags': []},
+  'float': {'sources': real_kernel_sources, 'flags': ['-DKB_REAL=float', '-DKB_REAL_BYTES=4']},
+  'double': {'sources': real_kernel_sources, 'flags': ['-DKB_REAL=double', '-DKB_REAL_BYTES=8']},
+}
 kernel_objects = []
 foreach level, flags : simd_levels
-  kernel_objects += static_library('kernels-' + level, kernel_sources,
-    c_args: flags + ['-DKB_LEVEL=' + level, '-ffp-contract=fast'],
-    include_directories: private_include,
-    dependencies: library_deps,
-    gnu_symbol_visibility: 'hidden',
-    override_options: language,
-    pic: true).extract_all_objects(recursive: false)
+  foreach name, set : kernel_sets
+    kernel_objects += static_library(name + '-' + level, set['sources'],
+      c_args: flags + set['flags'] + ['-DKB_LEVEL=' + level, '-ffp-contract=fast'],
+      include_directories: private_include,
+      dependencies: library_deps,
+      gnu_symbol_visibility: 'hidden',
+      override_options: language,
+      pic: true).extract_all_objects(recursive: false)
+  endforeach
 endforeach
 
 libkobai = both_libraries('kobai', sources,

@@ -119,15 +119,15 @@ size_t kb_net_statistic_count(const kb_net *net);
 kb_status kb_net_get_statistics(kb_net *net, double *statistics, kb_error *error);
 kb_status kb_net_set_statistics(kb_net *net, const double *statistics, kb_error *error);
 
-typedef struct kb_gradient_check_options {
+typedef struct kb_net_check_options {
     double tolerance;    /* of the error below (1e-6) */
     size_t most_entries; /* of each part, drawn at random if it has more (50) */
     bool inputs;         /* also check the gradient by the inputs, apart from labels (true) */
-} kb_gradient_check_options;
+} kb_net_check_options;
 
-kb_gradient_check_options kb_gradient_check_defaults(void);
+kb_net_check_options kb_net_check_defaults(void);
 
-typedef struct kb_gradient_check {
+typedef struct kb_net_check {
     kb_status status; /* KB_INACCURATE if an entry is wrong, or none could be judged */
     char message[KB_MESSAGE_SIZE];
     size_t checked;
@@ -137,12 +137,11 @@ typedef struct kb_gradient_check {
     double error, back_propagated, difference_quotient;
     size_t node, entry;
     kb_net_part part; /* KB_WEIGHTS, KB_BIASES, or KB_VALUES of an input */
-} kb_gradient_check;
+} kb_net_check;
 
 /* Compares kb_net_gradient with central differences, on a copy of the network in double. */
 kb_status kb_net_check_gradient(kb_net_node loss, const kb_batch *batch,
-                                const kb_gradient_check_options *options,
-                                kb_gradient_check *result);
+                                const kb_net_check_options *options, kb_net_check *result);
 
 KB_END_PUBLIC
 #endif

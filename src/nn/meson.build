@@ -1,3 +1,6 @@
+subdir('graph')
+subdir('layers')
+subdir('engine')
 sources += files(
   'gates.c',
   'perceptron.c',

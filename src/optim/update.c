@@ -45,21 +45,29 @@ kb_status kb_check_update_options(const kb_update_options *options, char *messag
     return check_fraction("beta2", options->beta2, message);
 }
 
-/* The options as the kernels take them at step k. */
-static kb_status options_at_step(kb_rule rule, size_t k, bool has_arrays, bool has_state,
-                                 const kb_update_options *options, kb_update_options *now,
-                                 char *message)
+kb_status kb_options_at_step(kb_rule rule, size_t k, bool in_float,
+                             const kb_update_options *options, kb_update_options *now,
+                             char *message)
 {
     if ((unsigned)rule > KB_RULE_ADAM)
         return kb_fail(message, KB_BAD_INPUT, "%d is not an update rule", (int)rule);
     if (k == 0)
         return kb_fail(message, KB_BAD_INPUT, "the step is number 0, but steps count from 1");
-    if (!has_arrays || (!has_state && kb_update_state_count(rule) > 0))
-        return kb_fail(message, KB_BAD_INPUT, "the parameters, gradient or state are NULL");
     *now = options ? *options : kb_update_defaults();
     KB_TRY(kb_check_update_options(now, message));
+    if (in_float && now->epsilon < FLT_MIN)
+        return kb_fail(message, KB_BAD_INPUT, "epsilon is %g, but a float needs at least %g",
+                       now->epsilon, (double)FLT_MIN);
     if (rule == KB_RULE_ADAM)
         now->rate *= sqrt(1 - pow(now->beta2, (double)k)) / (1 - pow(now->beta1, (double)k));
+    return KB_OK;
+}
+
+static kb_status check_arrays(kb_rule rule, const void *parameters, const void *gradient,
+                              const void *state, char *message)
+{
+    if (!parameters || !gradient || (!state && kb_update_state_count(rule) > 0))
+        return kb_fail(message, KB_BAD_INPUT, "the parameters, gradient or state are NULL");
     return KB_OK;
 }
 
@@ -67,9 +75,9 @@ kb_status kb_update(kb_rule rule, size_t k, size_t n, double *parameters, const 
                     double *state, const kb_update_options *options, kb_error *error)
 {
     kb_update_options now;
-    KB_TRY(options_at_step(rule, k, parameters && gradient, state, options, &now,
-                           KB_MESSAGE_OF(error)));
-    KB_KERNELS(kb_update_kernels)->in_double(rule, &now, n, parameters, gradient, state);
+    KB_TRY(kb_options_at_step(rule, k, false, options, &now, KB_MESSAGE_OF(error)));
+    KB_TRY(check_arrays(rule, parameters, gradient, state, KB_MESSAGE_OF(error)));
+    KB_KERNELS(kb_update_kernels)->in_double(rule, &now, n, parameters, gradient, state, n);
     return KB_OK;
 }
 
@@ -78,11 +86,8 @@ kb_status kb_update_float(kb_rule rule, size_t k, size_t n, float *parameters,
                           kb_error *error)
 {
     kb_update_options now;
-    char *message = KB_MESSAGE_OF(error);
-    KB_TRY(options_at_step(rule, k, parameters && gradient, state, options, &now, message));
-    if (now.epsilon < FLT_MIN)
-        return kb_fail(message, KB_BAD_INPUT, "epsilon is %g, but a float needs at least %g",
-                       now.epsilon, (double)FLT_MIN);
-    KB_KERNELS(kb_update_kernels)->in_float(rule, &now, n, parameters, gradient, state);
+    KB_TRY(kb_options_at_step(rule, k, true, options, &now, KB_MESSAGE_OF(error)));
+    KB_TRY(check_arrays(rule, parameters, gradient, state, KB_MESSAGE_OF(error)));
+    KB_KERNELS(kb_update_kernels)->in_float(rule, &now, n, parameters, gradient, state, n);
     return KB_OK;
 }

@@ -9,7 +9,7 @@ static inline REAL NAME(flushed)(REAL x)
 }
 
 static void NAME(update)(kb_rule rule, const kb_update_options *options, size_t n, REAL *restrict p,
-                         const REAL *restrict g, REAL *restrict state)
+                         const REAL *restrict g, REAL *state, size_t all)
 {
     const REAL eta = (REAL)options->rate, epsilon = (REAL)options->epsilon;
     const REAL mu = (REAL)options->momentum;
@@ -43,7 +43,7 @@ static void NAME(update)(kb_rule rule, const kb_update_options *options, size_t 
         break;
     case KB_RULE_ADAM:
         for (size_t i = 0; i < n; i++) {
-            REAL *m = state + n;
+            REAL *m = state + all;
             m[i] = NAME(flushed)(beta1 * m[i] + one_less_beta1 * g[i]);
             h[i] = NAME(flushed)(beta2 * h[i] + one_less_beta2 * g[i] * g[i]);
             p[i] -= eta * m[i] / (sqrt(h[i]) + epsilon);

@@ -1,3 +1,6 @@
 test_sources += files(
+  'engine/test_gradients.c',
+  'engine/test_graph.c',
+  'engine/test_plain_loops.c',
   'test_perceptron.c',
 )

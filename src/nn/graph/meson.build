@@ -1,0 +1,6 @@
+sources += files(
+  'graph.c',
+  'parameters.c',
+  'shapes.c',
+  'short_forms.c',
+)

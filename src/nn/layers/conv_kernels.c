@@ -1,0 +1,164 @@
+/* Convolution as products over patches, and the choice among the methods. See conv.h. */
+#include "nn/layers/conv.h"
+
+enum {
+    GROUP_PIXELS = 512 /* of y; small images are taken several at a time */
+};
+
+static kb_conv conv_of(const kb_net_stage *stage)
+{
+    const kb_layer *layer = &stage->layer;
+    kb_net_shape x = stage->x[0], y = stage->y;
+    if (stage->pool)
+        y.height *= stage->pool, y.width *= stage->pool;
+    return (kb_conv){.x = x,
+                     .padded = {x.height + 2 * layer->pad, x.width + 2 * layer->pad, x.channels},
+                     .y = y,
+                     .size = layer->size,
+                     .stride = layer->stride,
+                     .pad = layer->pad,
+                     .patch = layer->size * layer->size * x.channels,
+                     .pixels = y.height * y.width,
+                     .group = kb_min_size(GROUP_PIXELS / (y.height * y.width) + 1, 32)};
+}
+
+static kb_needs needs(const kb_net_stage *stage)
+{
+    kb_conv c = conv_of(stage);
+    size_t filters = c.y.channels;
+    kb_needs need = stage->pool ? KB_REAL_TABLE(kb_pooled).needs(&c) : (kb_needs){0};
+    size_t own =
+        2 * kb_room_for(c.group * kb_shape_size(c.padded)) + kb_room_for(c.patch * filters);
+    if (KB_REAL_TABLE(kb_winograd).pays(&c, KB_NET_MOST_NUMBERS))
+        own = kb_max_size(own, KB_REAL_TABLE(kb_winograd).scratch(&c));
+    need.scratch = kb_max_size(need.scratch, own + kb_room_for(c.group * c.pixels * filters));
+    need.places = kb_max_size(need.places, c.group * c.pixels + c.patch);
+    need.memo = stage->pool ? kb_shape_size(stage->y) : 0;
+    need.work = c.pixels * c.patch * filters;
+    return need;
+}
+
+/* P(i, k) = padded images[starts[i] + within[k]] */
+typedef struct patches {
+    kb_places starts, within;
+    real *room;
+} patches;
+
+static patches patches_of(const kb_conv *c, const kb_work *w, real **scratch)
+{
+    size_t count = kb_min_size(c->group, w->count), row = c->size * c->x.channels;
+    ptrdiff_t *within = w->places, *starts = within + c->patch;
+    for (size_t i = 0; i < c->size; i++)
+        for (size_t k = 0; k < row; k++)
+            within[i * row + k] = (ptrdiff_t)(i * c->padded.width * c->x.channels + k);
+    kb_list_patches(c, count, starts);
+    return (patches){kb_listed(starts), kb_listed(within),
+                     kb_take_zeros(scratch, c->pad ? count * kb_shape_size(c->padded) : 0)};
+}
+
+static void forward(const kb_work *w)
+{
+    const kb_conv c = conv_of(w->stage);
+    const size_t filters = c.y.channels, pool = w->stage->pool;
+    const kb_winograd_kernels *winograd = &KB_REAL_TABLE(kb_winograd);
+    const bool transforms = winograd->pays(&c, w->count);
+    real *scratch = w->scratch, *unpooled = kb_take_room(&scratch, c.group * c.pixels * filters);
+    patches P = {0};
+    if (transforms)
+        winograd->prepare(&c, w->W, scratch);
+    else
+        P = patches_of(&c, w, &scratch);
+
+    for (size_t s = 0; s < w->count; s += c.group) {
+        size_t count = kb_min_size(c.group, w->count - s);
+        const real *x = w->x + s * w->x_size;
+        real *y = w->y + s * w->y_size, *out = pool ? unpooled : y;
+        if (transforms)
+            winograd->convolve(&c, count, x, w->b, w->stage->relu, out, scratch);
+        else
+            kb_multiply_gathered(&(kb_gathered){.rows = count * c.pixels,
+                                                .cols = filters,
+                                                .depth = c.patch,
+                                                .A = kb_padded(&c, count, x, P.room),
+                                                .A_rows = P.starts,
+                                                .A_depth = P.within,
+                                                .B = w->W,
+                                                .B_step = filters,
+                                                .C = out,
+                                                .C_rows = kb_every(filters),
+                                                .bias = w->b,
+                                                .rectifies = w->stage->relu});
+        if (pool)
+            KB_REAL_TABLE(kb_pool).maxima((kb_pooling){c.y, w->stage->y, pool, pool, 0}, count, out,
+                                          y, w->memo + s * w->y_size);
+    }
+}
+
+/* dP = dY Wᵀ, added to the padded dx as it is made. A row of a patch is one run of memory. */
+static void scatter_patches(const kb_conv *c, size_t count, const real *dy, const real *transposed,
+                            kb_places starts, real *padded_dx)
+{
+    size_t filters = c->y.channels, row = c->size * c->x.channels;
+    memset(padded_dx, 0, count * kb_shape_size(c->padded) * sizeof(real));
+    for (size_t i = 0; i < c->size; i++)
+        kb_multiply_gathered(&(kb_gathered){.rows = count * c->pixels,
+                                            .cols = row,
+                                            .depth = filters,
+                                            .A = dy,
+                                            .A_rows = kb_every(filters),
+                                            .A_depth = kb_every(1),
+                                            .B = transposed + i * row,
+                                            .B_step = c->patch,
+                                            .C = padded_dx + i * c->padded.width * c->x.channels,
+                                            .C_rows = starts,
+                                            .adds = true});
+}
+
+static void backward_by_patches(const kb_conv *c, const kb_work *w)
+{
+    const size_t filters = c->y.channels;
+    real *scratch = w->scratch;
+    patches P = patches_of(c, w, &scratch);
+    real *padded_dx = kb_take_room(&scratch, c->group * kb_shape_size(c->padded));
+    real *transposed = scratch;
+    if (w->dx)
+        kb_transpose_reals(c->patch, filters, w->W, filters, transposed, c->patch);
+
+    for (size_t s = 0; s < w->count; s += c->group) {
+        size_t count = kb_min_size(c->group, w->count - s);
+        const real *dy = w->dy + s * w->y_size;
+        if (w->dW)
+            kb_multiply_gathered(
+                &(kb_gathered){.rows = c->patch,
+                               .cols = filters,
+                               .depth = count * c->pixels,
+                               .A = kb_padded(c, count, w->x + s * w->x_size, P.room),
+                               .A_rows = P.within,
+                               .A_depth = P.starts,
+                               .B = dy,
+                               .B_step = filters,
+                               .C = w->dW,
+                               .C_rows = kb_every(filters),
+                               .adds = true});
+        if (w->dx) {
+            scatter_patches(c, count, dy, transposed, P.starts, padded_dx);
+            kb_move_images(c, count, padded_dx, w->dx + s * w->x_size, false);
+        }
+    }
+}
+
+static void backward(const kb_work *w)
+{
+    const kb_conv c = conv_of(w->stage);
+    for (size_t s = 0; w->db && s < w->count; s++)
+        kb_add_column_sums(w->y_size / c.y.channels, c.y.channels, w->dy + s * w->y_size, w->db);
+    if (w->stage->pool)
+        KB_REAL_TABLE(kb_pooled).backward(&c, w);
+    else if (KB_REAL_TABLE(kb_winograd).pays(&c, w->count))
+        KB_REAL_TABLE(kb_winograd).backward(&c, w);
+    else
+        backward_by_patches(&c, w);
+}
+
+const kb_operation KB_OPERATION(conv) = {
+    .needs = needs, .forward = forward, .backward = backward, .rectifies = true, .pools = true};

@@ -1,0 +1,143 @@
+/* Max and average pooling. */
+#include "nn/layers/pool.h"
+
+/* The rows or columns of the image that window number i covers. */
+typedef struct extent {
+    size_t start, end;
+} extent;
+
+KB_INLINE extent window_extent(kb_pooling p, size_t i, size_t side)
+{
+    size_t start = i * p.stride;
+    if (p.pad == 0)
+        return (extent){start, start + p.size};
+    return (extent){kb_max_size(start, p.pad) - p.pad, kb_min_size(start + p.size - p.pad, side)};
+}
+
+KB_INLINE void maxima_of_image(kb_pooling p, const real *x, real *y, real *winners)
+{
+    const size_t n = p.x.channels;
+    for (size_t i = 0; i < p.y.height; i++)
+        for (size_t j = 0; j < p.y.width; j++, y += n, winners += n) {
+            extent rows = window_extent(p, i, p.x.height);
+            extent cols = window_extent(p, j, p.x.width);
+            size_t corner = rows.start * p.x.width + cols.start;
+            for (size_t c = 0; c < n; c += LANES) {
+                kb_reals best = kb_rload(x + corner * n + c);
+                kb_real_ints winner = (kb_real_ints){0} + (kb_real_int)corner;
+#pragma GCC unroll 2
+                for (size_t down = 0; down < rows.end - rows.start; down++)
+#pragma GCC unroll 2
+                    for (size_t across = down == 0; across < cols.end - cols.start; across++) {
+                        size_t pixel = corner + down * p.x.width + across;
+                        kb_reals v = kb_rload(x + pixel * n + c);
+                        kb_real_ints wins =
+                            ~(v <= best) & (best == best); /* NOLINT(misc-redundant-expression) */
+                        best = kb_rselect(wins, v, best);
+                        winner = (wins & (kb_real_int)pixel) | (~wins & winner);
+                    }
+                kb_rstore_some(y + c, best, n - c);
+                kb_rstore_some(winners + c, (kb_reals)winner, n - c);
+            }
+        }
+}
+
+static void maxima(kb_pooling p, size_t count, const real *x, real *y, real *winners)
+{
+    size_t in = kb_shape_size(p.x), out = kb_shape_size(p.y);
+    for (size_t s = 0; s < count; s++, x += in, y += out, winners += out)
+        if (p.size == 2 && p.pad == 0) /* the usual case, with its loops unrolled */
+            maxima_of_image((kb_pooling){p.x, p.y, 2, p.stride, 0}, x, y, winners);
+        else
+            maxima_of_image(p, x, y, winners);
+}
+
+static kb_pooling pooling_of(const kb_net_stage *stage)
+{
+    const kb_layer *layer = &stage->layer;
+    return (kb_pooling){stage->x[0], stage->y, layer->size, layer->stride, layer->pad};
+}
+
+static kb_needs max_needs(const kb_net_stage *stage)
+{
+    return (kb_needs){.memo = kb_shape_size(stage->y)};
+}
+
+static void max_pool(const kb_work *w)
+{
+    maxima(pooling_of(w->stage), w->count, w->x, w->y, w->memo);
+}
+
+/* Calls visit(pixel of y, pixel of x) for each pixel of each window, with the offsets of the first
+ * channel, and the number of x's pixel in its image. */
+KB_INLINE void each_pair(const kb_work *w,
+                         void (*visit)(const kb_work *w, size_t at_y, size_t at_x, size_t pixel))
+{
+    const kb_pooling p = pooling_of(w->stage);
+    for (size_t s = 0, at_y = 0; s < w->count; s++)
+        for (size_t i = 0; i < p.y.height; i++)
+            for (size_t j = 0; j < p.y.width; j++, at_y += p.y.channels) {
+                extent rows = window_extent(p, i, p.x.height),
+                       cols = window_extent(p, j, p.x.width);
+                for (size_t row = rows.start; row < rows.end; row++)
+                    for (size_t col = cols.start; col < cols.end; col++) {
+                        size_t pixel = row * p.x.width + col;
+                        visit(w, at_y, s * w->x_size + pixel * p.x.channels, pixel);
+                    }
+            }
+}
+
+static inline void give_to_winner(const kb_work *w, size_t at_y, size_t at_x, size_t pixel)
+{
+    real *dx = w->dx + at_x;
+    const real *dy = w->dy + at_y, *winners = w->memo + at_y;
+    for (size_t c = 0, n = w->stage->y.channels; c < n; c += LANES) {
+        kb_real_ints won = (kb_real_ints)kb_rload(winners + c) == (kb_real_int)pixel;
+        kb_rstore_some(dx + c, kb_rload(dx + c) + kb_rselect(won, kb_rload(dy + c), kb_rsplat(0)),
+                       n - c);
+    }
+}
+
+static void max_pool_backward(const kb_work *w)
+{
+    memset(w->dx, 0, w->count * w->x_size * sizeof(real));
+    each_pair(w, give_to_winner);
+}
+
+/* to += from / size², for the channels of one pixel. */
+KB_INLINE void add_share(const kb_work *w, const real *from, real *to)
+{
+    const real area = (real)(w->stage->layer.size * w->stage->layer.size);
+    for (size_t c = 0, n = w->stage->y.channels; c < n; c += LANES)
+        kb_rstore_some(to + c, kb_rload(to + c) + kb_rload(from + c) / area, n - c);
+}
+
+static inline void add_to_average(const kb_work *w, size_t at_y, size_t at_x, size_t pixel)
+{
+    (void)pixel;
+    add_share(w, w->x + at_x, w->y + at_y);
+}
+
+static inline void give_to_all(const kb_work *w, size_t at_y, size_t at_x, size_t pixel)
+{
+    (void)pixel;
+    add_share(w, w->dy + at_y, w->dx + at_x);
+}
+
+static void average_pool(const kb_work *w)
+{
+    memset(w->y, 0, w->count * w->y_size * sizeof(real));
+    each_pair(w, add_to_average);
+}
+
+static void average_pool_backward(const kb_work *w)
+{
+    memset(w->dx, 0, w->count * w->x_size * sizeof(real));
+    each_pair(w, give_to_all);
+}
+
+const kb_pool_kernels KB_REAL_TABLE(kb_pool) = {maxima};
+const kb_operation KB_OPERATION(max_pool) = {
+    .needs = max_needs, .forward = max_pool, .backward = max_pool_backward};
+const kb_operation KB_OPERATION(average_pool) = {.forward = average_pool,
+                                                 .backward = average_pool_backward};
