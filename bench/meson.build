@@ -41,6 +41,8 @@ rows = {
              'peers': [dependency('armadillo', required: false, include_type: 'system')]},
   'svm': {'sources': ['svm.c'],
           'peers': [cc.find_library('svm', has_headers: 'libsvm/svm.h', required: false)]},
+  'train': {'sources': files('networks/presets.c', 'networks/train.c'), 'peers': []},
+  'infer': {'sources': files('networks/presets.c', 'networks/infer.c'), 'peers': []},
   'match': {'sources': ['match.c'], 'peers': [cc.find_library('edlib', required: false)]},
 }
 foreach name, row : rows

@@ -13,9 +13,12 @@ lint_packages=(clang-format clang-tidy flake8 mypy libomp-dev shellcheck)
 bench_packages=(g++ libceres-dev libcminpack-dev libedlib-dev libeigen3-dev liblbfgs-dev libnlopt-dev)
 bench_packages+=(coinor-libclp-dev libglpk-dev)
 bench_packages+=(libarmadillo-dev libsvm-dev)
+bench_packages+=(dataset-fashion-mnist)
 
 # The conda-forge packages of each row that has a peer from there.
 declare -A conda_packages=(
+    [train]="numpy packaging pytorch-cpu safetensors"
+    [infer]="numpy packaging pytorch-cpu safetensors"
     [einsum]="numpy"
     [kmeans]="numpy scikit-learn"
     [em]="numpy scikit-learn"

@@ -35,3 +35,4 @@ sources += files(
   'text_file.c',
 )
 subdir('lp')
+subdir('net')

@@ -11,6 +11,10 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "numbers are saved as they are in memory");
 
+enum {
+    KB_MAX_SAFETENSORS_HEADER = 100000000 /* bytes, as in the format's own library */
+};
+
 #define KB_METADATA_KEY "__metadata__"
 #define KB_CHECKSUM_KEY "kobai_checksum"
 

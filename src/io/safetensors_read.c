@@ -8,7 +8,6 @@
 #include <string.h>
 
 enum {
-    MAX_HEADER_BYTES = 100000000, /* as in the format's own library */
     ALIGNMENT = 8,
 };
 
@@ -41,7 +40,7 @@ static kb_status read_header(kb_source *source, json_t **header, char *message)
     size_t got;
     KB_TRY(kb_source_read(source, &length, sizeof length, &got, message));
     KB_TRY(kb_source_read(source, &opening, 1, &got, message));
-    if (opening != '{' || length == 0 || length > MAX_HEADER_BYTES)
+    if (opening != '{' || length == 0 || length > KB_MAX_SAFETENSORS_HEADER)
         return kb_fail(message, KB_BAD_INPUT, "%s is no safetensors file", source->name);
     char *text = kb_alloc(length, 1);
     if (!text)

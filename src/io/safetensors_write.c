@@ -79,6 +79,9 @@ static kb_status fill_header(json_t *header, const kb_safetensors *contents,
         KB_TRY(add(header, order[i]->name, entry_of(order[i], offset, end), message));
         offset = end;
     }
+    if (json_dumpb(header, NULL, 0, JSON_COMPACT) > KB_MAX_SAFETENSORS_HEADER)
+        return kb_fail(message, KB_TOO_LARGE, "the names and metadata take more than %d bytes",
+                       KB_MAX_SAFETENSORS_HEADER);
     return KB_OK;
 }
 

@@ -6,3 +6,4 @@ sources += files(
   'perceptron.c',
   'scalar_graph.c',
 )
+subdir('text')

@@ -4,3 +4,4 @@ test_sources += files(
   'engine/test_plain_loops.c',
   'test_perceptron.c',
 )
+test_sources += files('test_net_text.c')

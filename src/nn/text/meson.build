@@ -1,0 +1,1 @@
+sources += files('parse.c', 'presets.c', 'spelling.c', 'write.c')
