@@ -53,7 +53,7 @@ static void weigh(checker *c, const kb_expression *e)
 static kb_status add_value(const checker *c, double *sum, char *message)
 {
     kb_tensor *value;
-    KB_TRY(kb_evaluate(&c->weighted, &(kb_evaluation){0}, &value, message));
+    KB_TRY(kb_evaluate_expression(&c->weighted, &(kb_evaluation){0}, &value, message));
     *sum += value->data[0];
     kb_tensor_free(value);
     return KB_OK;

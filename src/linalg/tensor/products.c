@@ -29,7 +29,7 @@ static kb_status multiply_out(const kb_tensor *A, const kb_tensor *B, bool inter
         }
     }
     e.output.rank = (uint8_t)e.index_count;
-    return kb_evaluate(&e, &(kb_evaluation){0}, result, message);
+    return kb_evaluate_expression(&e, &(kb_evaluation){0}, result, message);
 }
 
 kb_status kb_outer(const kb_tensor *A, const kb_tensor *B, kb_tensor **result, kb_error *error)

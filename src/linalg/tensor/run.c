@@ -101,7 +101,8 @@ void kb_run_schedule(const kb_schedule *s, const double *const *data, double *ou
         kb_run_product(s, p, data, out);
 }
 
-kb_status kb_evaluate(const kb_expression *e, kb_evaluation *how, kb_tensor **answer, char *message)
+kb_status kb_evaluate_expression(const kb_expression *e, kb_evaluation *how, kb_tensor **answer,
+                                 char *message)
 {
     const double *data[KB_MAX_FACTORS];
     for (const kb_factor *f = e->factors; f < e->factors + e->count; f++)

@@ -77,8 +77,8 @@ typedef struct kb_evaluation {
 } kb_evaluation;
 
 /* Schedules and runs an expression on the data of its factors. */
-kb_status kb_evaluate(const kb_expression *e, kb_evaluation *how, kb_tensor **answer,
-                      char *message);
+kb_status kb_evaluate_expression(const kb_expression *e, kb_evaluation *how, kb_tensor **answer,
+                                 char *message);
 
 /* Runs one stage. arrays[k] is the data of slot k, and the workspace or `out` gets its result. */
 void kb_run_stage(const kb_schedule *s, const kb_scheduled_product *p, size_t stage,
