@@ -75,31 +75,38 @@ KB_INLINE void multiply_tile(size_t rows, size_t vectors, const strip *s, size_t
     }
 }
 
+/* Each shape of tile is a function of its own, so that its rows' addresses stay in registers. */
+typedef void tile_run(const strip *s, size_t top, size_t count);
+
+// clang-format off
+#define EACH_HEIGHT(X, v) X(1, v) X(2, v) X(3, v) X(4, v) X(5, v) X(6, v) X(7, v) X(8, v) X(9, v) X(10, v)
+#define EACH_SHAPE(X) EACH_HEIGHT(X, 1) EACH_HEIGHT(X, 2) EACH_HEIGHT(X, 3) EACH_HEIGHT(X, 4)
+// clang-format on
+#define DEFINE_RUN(rows, vectors)                                                                  \
+    static void run_##rows##_by_##vectors(const strip *s, size_t top, size_t count)                \
+    {                                                                                              \
+        if ((vectors) <= MOST_VECTORS && (rows) <= rows_of_tile(vectors))                          \
+            for (size_t i = 0; i < count; i++)                                                     \
+                multiply_tile(rows, vectors, s, top + i * (rows));                                 \
+    }
+#define LIST_RUN(rows, vectors) [(vectors)-1][(rows)-1] = run_##rows##_by_##vectors,
+EACH_SHAPE(DEFINE_RUN)
+static tile_run *const RUNS[4][MOST_ROWS] = {EACH_SHAPE(LIST_RUN)};
+
 /* The size of the next of `parts` nearly equal parts of what is left. */
 KB_INLINE size_t next_part(size_t left, size_t parts)
 {
-    return (left + parts - 1) / parts;
+    return parts == 1 ? left : (left + parts - 1) / parts;
 }
 
 /* The tiles have two heights that differ by one, since a low tile would leave the adders idle. */
-KB_INLINE void multiply_strip(size_t vectors, const strip *s)
+static void multiply_strip(const strip *s)
 {
-    const size_t all = s->product->rows, most = rows_of_tile(vectors);
-    size_t tiles = next_part(all, most), low = all / tiles, high_tiles = all % tiles, top = 0;
-#pragma GCC unroll 10
-    for (size_t rows = MOST_ROWS; rows > 0; rows--) {
-        size_t count = rows == low + 1 ? high_tiles : rows == low ? tiles - high_tiles : 0;
-        for (; rows <= most && count > 0; count--, top += rows)
-            multiply_tile(rows, vectors, s, top);
-    }
-}
-
-__attribute__((noinline)) static void multiply_any_strip(const strip *s)
-{
-#pragma GCC unroll 4
-    for (size_t vectors = 1; vectors <= MOST_VECTORS; vectors++)
-        if (vectors == kb_vectors_for(s->width))
-            multiply_strip(vectors, s);
+    const size_t all = s->product->rows, vectors = kb_vectors_for(s->width);
+    size_t tiles = next_part(all, rows_of_tile(vectors)), low = all / tiles, high = all % tiles;
+    if (high > 0)
+        RUNS[vectors - 1][low](s, 0, high);
+    RUNS[vectors - 1][low - 1](s, high * (low + 1), tiles - high);
 }
 
 static void multiply(const kb_gathered *p)
@@ -123,7 +130,7 @@ static void multiply(const kb_gathered *p)
             s.B = p->B + k * p->B_step + j;
             s.bias = p->bias && k == 0 ? p->bias + j : NULL;
             s.C = p->C + j;
-            multiply_any_strip(&s);
+            multiply_strip(&s);
         }
         k += s.depth;
     }

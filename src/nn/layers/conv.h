@@ -75,6 +75,15 @@ static inline real *kb_take_zeros(real **scratch, size_t n)
     return memset(kb_take_room(scratch, n), 0, kb_room_for(n) * sizeof(real));
 }
 
+/* Asks for part i of `parts` of an array. The next samples so come from main memory while the
+ * present ones are being multiplied. The array may lie past the end of the batch. */
+KB_INLINE void kb_fetch_part(const real *array, size_t length, size_t i, size_t parts)
+{
+    size_t lines = length * sizeof(real) / 64 / parts + 1;
+    for (size_t line = i * lines; line < (i + 1) * lines; line++)
+        __builtin_prefetch((const char *)array + 64 * line, 0, 2);
+}
+
 /* The backward pass through a convolution and its max pooling. */
 typedef struct kb_pooled_kernels {
     kb_needs (*needs)(const kb_conv *c);

@@ -49,34 +49,36 @@ KB_INLINE void apply_to_part(size_t vectors, bool with_dx, const entries *list,
     const entries e = *list;
     for (size_t i = 0; i < e.count; i++) {
         const real g = e.values[i], *x = e.x + e.patches[i];
-#pragma GCC unroll 10
-        for (size_t v = 0; v < vectors; v++)
-            gradient[v] += g * kb_rload(x + at[v]);
         real *dx = with_dx ? e.dx + e.patches[i] : NULL;
+        __asm__("" : "+r"(x), "+r"(dx)); /* keeps the compiler from adding the offsets first */
 #pragma GCC unroll 10
-        for (size_t v = 0; with_dx && v < vectors; v++)
-            kb_rstore(dx + at[v], kb_rload(dx + at[v]) + g * filter[v]);
+        for (size_t v = 0; v < vectors; v++) {
+            gradient[v] += g * kb_rload(x + at[v]);
+            if (with_dx)
+                kb_rstore(dx + at[v], kb_rload(dx + at[v]) + g * filter[v]);
+        }
     }
 #pragma GCC unroll 10
     for (size_t v = 0; v < vectors; v++)
         kb_rstore(dW + v * LANES, gradient[v]);
 }
 
-static void apply(const entries *list, size_t all, size_t part, const ptrdiff_t *within,
-                  const real *W, real *dW)
-{
-    for (size_t v = 0; v < all; v += part) {
-#pragma GCC unroll 10
-        for (size_t vectors = 1; vectors <= MOST_VECTORS; vectors++) {
-            if (vectors != kb_min_size(part, all - v))
-                continue;
-            if (list->dx)
-                apply_to_part(vectors, true, list, within + v, W + v * LANES, dW + v * LANES);
-            else
-                apply_to_part(vectors, false, list, within + v, W, dW + v * LANES);
-        }
+/* Each length of a part is a function of its own, so that its offsets stay in registers. */
+typedef void applier(const entries *list, const ptrdiff_t *within, const real *W, real *dW);
+
+#define EACH_LENGTH(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10)
+#define DEFINE_APPLIER(vectors)                                                                    \
+    static void apply_##vectors(const entries *list, const ptrdiff_t *within, const real *W,       \
+                                real *dW)                                                          \
+    {                                                                                              \
+        if ((vectors) <= MOST_VECTORS && list->dx)                                                 \
+            apply_to_part(vectors, true, list, within, W, dW);                                     \
+        else if ((vectors) <= MOST_VECTORS)                                                        \
+            apply_to_part(vectors, false, list, within, W, dW);                                    \
     }
-}
+#define LIST_APPLIER(vectors) apply_##vectors,
+EACH_LENGTH(DEFINE_APPLIER)
+static applier *const APPLIERS[] = {EACH_LENGTH(LIST_APPLIER)};
 
 /* Lists the windows whose gradient is not zero, without a branch that could not be foreseen. */
 KB_INLINE void list_entries(entries *list, const real *dy, const real *winners, size_t end,
@@ -103,13 +105,23 @@ static size_t band_of(const kb_conv *c, const kb_work *w)
     return (rows / (w->stage->pool * c->stride) + 1) * w->stage->y.width;
 }
 
+/* Asks for a part of what follows this band: sample s's dx, and all else of the next. */
+KB_INLINE void fetch_next(const kb_work *w, size_t s, size_t part, size_t parts)
+{
+    kb_fetch_part(w->x + (s + 1) * w->x_size, w->x_size, part, parts);
+    kb_fetch_part(w->dy + (s + 1) * w->y_size, w->y_size, part, parts);
+    kb_fetch_part(w->memo + (s + 1) * w->y_size, w->y_size, part, parts);
+    if (w->dx)
+        kb_fetch_part(w->dx + s * w->x_size, w->x_size, part, parts);
+}
+
 static void backward(const kb_conv *c, const kb_work *w)
 {
     const size_t filters = c->y.channels, row = c->size * c->x.channels, pitch = row_length(c);
     const size_t length = c->size * pitch, vectors = length / LANES;
     const size_t parts = (vectors + MOST_VECTORS - 1) / MOST_VECTORS;
     const size_t part = (vectors + parts - 1) / parts, band = band_of(c, w) * filters;
-    const size_t image = kb_shape_size(c->padded);
+    const size_t image = kb_shape_size(c->padded), turns = (w->y_size + band - 1) / band * filters;
     real *scratch = w->scratch;
     real *W = kb_take_zeros(&scratch, filters * length),
          *dW = kb_take_zeros(&scratch, filters * length);
@@ -129,12 +141,14 @@ static void backward(const kb_conv *c, const kb_work *w)
         list.x = kb_padded(c, 1, w->x + s * w->x_size, room);
         if (w->dx)
             memset(padded_dx, 0, kb_room_for(image) * sizeof(real));
-        for (size_t at = 0; at < w->y_size; at += band)
+        for (size_t at = 0, turn = 0; at < w->y_size; at += band)
             for (size_t f = 0; f < filters; f++) {
                 list_entries(&list, dy + at + f, winners + at + f,
                              kb_min_size(band, w->y_size - at), filters, starts);
-                if (list.count > 0)
-                    apply(&list, vectors, part, within, W + f * length, dW + f * length);
+                for (size_t v = 0; list.count > 0 && v < vectors; v += part)
+                    APPLIERS[kb_min_size(part, vectors - v) - 1](
+                        &list, within + v, W + f * length + v * LANES, dW + f * length + v * LANES);
+                fetch_next(w, s, turn++, turns);
             }
         if (w->dx)
             kb_move_images(c, 1, padded_dx, w->dx + s * w->x_size, false);

@@ -16,7 +16,7 @@ enum {
     IN = 6, /* the side of a tile of x */
     OUT = 4,
     PLACES = IN * IN,
-    RUN = 64, /* tiles at a time, at most */
+    RUN = 32, /* tiles at a time, at most */
     FEWEST_CHANNELS = 8,
     FEWEST_PIXELS = 96, /* repay the transform of the filters */
 };
@@ -252,13 +252,21 @@ static size_t next_run(size_t left)
     return (left + runs - 1) / runs;
 }
 
+/* Asks for one part in 36 of what a run of tiles covers. */
+KB_INLINE void fetch(const kb_conv *c, size_t first, size_t run, const real *images,
+                     kb_net_shape shape, size_t place)
+{
+    size_t per_tile = kb_shape_size(shape) / tiles_of(c);
+    kb_fetch_part(images + first * per_tile, run * per_tile, place, PLACES);
+}
+
 static void convolve(const kb_conv *c, size_t count, const real *x, const real *b, bool relu,
                      real *y, real *scratch)
 {
     const size_t channels = c->x.channels, filters = c->y.channels, pitch = whole_vectors(filters);
     const arrays a = arrays_of(c, scratch);
     tile t = {0};
-    for (size_t left = count * tiles_of(c), run; left > 0; left -= run) {
+    for (size_t all = count * tiles_of(c), left = all, run; left > 0; left -= run) {
         run = next_run(left);
         transform_x(c, t, run, x, a.V);
         kb_gathered product = {.rows = run,
@@ -272,6 +280,8 @@ static void convolve(const kb_conv *c, size_t count, const real *x, const real *
             product.A = a.V + place * plane_of(run, channels);
             product.B = a.U + place * a.filter_plane;
             product.C = a.M + place * plane_of(run, filters);
+            fetch(c, all - left + run, run, x, c->x, place);
+            fetch(c, all - left, run, y, c->y, place);
             kb_multiply_gathered(&product);
         }
         for (size_t row = 0; row < run; row++, advance(c, &t)) {
@@ -305,6 +315,8 @@ static void add_filter_gradient(const kb_conv *c, const kb_work *w)
             product.A = a.V + place * plane_of(run, channels);
             product.B = a.M + place * plane_of(run, filters);
             product.C = a.U + place * a.filter_plane;
+            fetch(c, all - left + run, run, w->x, c->x, place);
+            fetch(c, all - left + run, run, w->dy, c->y, place);
             kb_multiply_gathered(&product);
         }
         for (size_t row = 0; row < run; row++)
