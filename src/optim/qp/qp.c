@@ -242,10 +242,10 @@ static double find_objective(job *t)
     return terms;
 }
 
-/* How far off the objective may be, beside its terms. The figures are empirical. */
-static double accuracy_of(const job *t)
+/* How far off the objective may be: the duality gap, and the rounding of its terms. */
+static double doubt_of(const job *t, double terms)
 {
-    return t->result->method == KB_QP_ACTIVE_SET ? 1e-15 : 1e-11;
+    return fabs(t->answer.verdict.objective - t->answer.verdict.dual_value) + 1e-15 * terms;
 }
 
 /* The methods measure their accuracy against the bounds, so one that is far away would coarsen a
@@ -318,7 +318,7 @@ static kb_status step_from_answer(job *t, double *terms)
     }
     if (status == KB_OK) {
         double size = find_objective(&s);
-        t->objective = fabs(s.objective) > accuracy_of(t) * size ? s.objective : 0;
+        t->objective = fabs(s.objective) > 2 * doubt_of(&s, size) ? s.objective : 0;
         for (size_t j = 0; j < n; j++) {
             double x = t->answer.x[j] + s.answer.x[j];
             *terms = x != t->answer.x[j] ? size : *terms;
@@ -331,8 +331,15 @@ static kb_status step_from_answer(job *t, double *terms)
         t->result->status = KB_OK;
         t->result->message[0] = '\0';
     }
+    /* Equations that agree only to rounding have no exact solution, and the first answer stands. A
+     * wider conflict was hidden by the size of x. */
+    if (status == KB_INFEASIBLE && t->answer.verdict.evidence.feasibility > 1e-13) {
+        t->answer.verdict = s.answer.verdict;
+        t->has_certificate = s.has_certificate;
+        memcpy(t->answer.certificate, s.answer.certificate, t->m * sizeof(double));
+        t->result->status = kb_fail(t->result->message, status, "%s", result.message);
+    }
     kb_free(block);
-    /* Equations that agree only to rounding have no exact solution, and the first answer stands. */
     if (status == KB_OK || status == KB_INFEASIBLE)
         return t->result->status;
     if (status == KB_NO_MEMORY)
@@ -345,11 +352,12 @@ static kb_status step_from_answer(job *t, double *terms)
  * with them. About an origin at the answer, to which the model is moved exactly, they do not. */
 static kb_status refine(job *t)
 {
-    const double wanted = 1e-9;
+    const double wanted = 1e-9, cancelled = 1e3;
     kb_status status = t->result->status;
     double terms = find_objective(t);
-    for (int k = 0; k < MAX_SHIFTS && (status == KB_OK || status == KB_INACCURATE) &&
-                    accuracy_of(t) * terms > wanted * fabs(t->objective) && isfinite(terms);
+    for (int k = 0;
+         k < MAX_SHIFTS && (status == KB_OK || status == KB_INACCURATE) && isfinite(terms) &&
+         terms > cancelled * fabs(t->objective) && doubt_of(t, terms) > wanted * fabs(t->objective);
          k++)
         status = step_from_answer(t, &terms);
     return status;

@@ -249,5 +249,7 @@ TEST_EACH(squares_about_a_far_centre_keep_their_digits, 2)
     expect_near(run, "objective", -5);
     expect_near(run, "x.y", 1);
     expect_near(run_qp("min (x-y-1)^2+(x-1e9)^2; y>=1e9", _i), "objective", 0.5);
+    run = run_qp("min (x-1e9)^2+(y-1e9)^2; x+y<=2e9; x+2y>=3e9+2; 2x+y>=3e9+2", _i);
+    ck_assert_str_eq(string_at(run, "status"), "infeasible");
     expect_within(number_at(run_qp("min (x-1e9-0.1)^2", _i), "objective"), 0, 0, 1e-20);
 }
