@@ -153,8 +153,12 @@ static bool require_feasible(job *j, bool witnessed)
                       fmax(c->row_lower ? c->row_lower[i] - F[i + 1] : 0,
                            c->row_upper ? F[i + 1] - c->row_upper[i] : 0),
                       j->values.changes[i + 1]);
+    bool bounded = false;
+    for (size_t k = 0; k < j->n; k++)
+        bounded |= (c->lower && isfinite(c->lower[k])) || (c->upper && isfinite(c->upper[k]));
     return kb_require(j->judge, "the constraints are met", kb_excused(miss, witnessed),
-                      "constraint %zu (not counting bounds on one variable) fails", miss.index + 1);
+                      "constraint %zu%s fails", miss.index + 1,
+                      bounded ? " (not counting bounds on one variable)" : "");
 }
 
 static kb_status require_stationary(job *j, bool witnessed)
@@ -214,12 +218,8 @@ static kb_status explain_failure(job *j, const end *e)
     return KB_OK;
 }
 
-static kb_status require_best(job *j, const end *witness, double noise)
+static void require_best(job *j, const end *witness, end rival, double noise)
 {
-    end rival;
-    KB_TRY(run(j, (attempt){j->p.start, j->p.constraints, j->p.maximize, false}, &rival));
-    if (rival.status != KB_OK)
-        return KB_OK;
     kb_find_changes(&j->values, rival.x, NULL, KB_ITERATED_ACCURACY);
     double loss = j->p.maximize ? rival.f - witness->f : witness->f - rival.f;
     /* Near a flat optimum f is all rounding, so the two are also held against the way down. */
@@ -230,13 +230,16 @@ static kb_status require_best(job *j, const end *witness, double noise)
                (kb_miss){0, kb_is_within(rival.distance) ? 0 : fmax(loss, 0), allowed},
                "the point is only a local %s: the one that is found from the start is better",
                j->p.maximize ? "maximum" : "minimum");
-    return KB_OK;
 }
 
 static kb_status judge_point(job *j, const kb_box *value)
 {
-    end witness;
+    end witness, rival = {.status = KB_STALLED};
     KB_TRY(find_witness(j, &witness));
+    if (j->p.start)
+        KB_TRY(run(j, (attempt){j->p.start, j->p.constraints, j->p.maximize, false}, &rival));
+    /* Only a start gives a scale to an optimum at 0, for which the solver may have 1e-31. */
+    witness = !is_witness(&witness) && is_witness(&rival) ? rival : witness;
     bool witnessed = is_witness(&witness);
     if (require_feasible(j, witnessed) && !j->p.constraints)
         KB_TRY(require_stationary(j, witnessed));
@@ -249,8 +252,8 @@ static kb_status judge_point(job *j, const kb_box *value)
     kb_require_digits(j->judge, &j->typed, j->p.names, witness.distance);
     kb_find_changes(&j->values, witness.x, NULL, KB_ITERATED_ACCURACY);
     double noise = 4 * j->values.changes[0] + KB_DIRECT_ACCURACY * fabs(witness.f);
-    if (j->p.start)
-        KB_TRY(require_best(j, &witness, noise));
+    if (rival.status == KB_OK)
+        require_best(j, &witness, rival, noise);
     kb_require_value(j->judge, "f is the value there", "f", value, witness.f, noise);
     return KB_OK;
 }

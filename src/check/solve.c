@@ -55,14 +55,15 @@ static kb_status find_solutions(kb_judge *judge, linear_system *s)
 }
 
 /* The rounding of A and b may have moved the one solution off entries that are exactly right, such
- * as a 0. They are put in its place, if it then still solves the equations. */
+ * as a 0. The entries that it misses are put in its place, if it then still solves the equations.
+ */
 static kb_status adopt_exact_entries(kb_judge *judge, linear_system *s, const kb_box *typed)
 {
     size_t n = typed->count;
     double *x;
     KB_JUDGE_ALLOC(judge, x, n);
     for (size_t j = 0; j < n; j++)
-        x[j] = typed->radius[j] == 0 ? typed->centre[j] : s->x[j];
+        x[j] = fabs(typed->centre[j] - s->x[j]) > typed->radius[j] ? typed->centre[j] : s->x[j];
     const kb_region *R = &s->solutions;
     for (size_t i = 0; i < R->M.rows; i++) {
         const double *a = &KB_AT(R->M, i, 0);

@@ -73,7 +73,10 @@ static const exercise exercises[] = {
      {{"[1.16 1.50]", "x1 is off by 0.00667"}, {"[1 2]", "normal equation"}},
      {{0}}},
     {{"solve", "[1 2; 2 4]", "[3 6]"}, {"[3 0]", "[0.33 1.33]"}, {{"[0.33 1.35]", "fails"}}, {{0}}},
-    {{"solve", "[0.3 0.7; 0.9 0.1]", "[0.1 0.3]"}, {"[0.333 0]"}, {{"[0.333 0.001]", "by"}}, {{0}}},
+    {{"solve", "[0.3 0.7; 0.9 0.1]", "[0.1 0.3]"},
+     {"[0.333 0]", "[0.333 4.4e-17]"},
+     {{"[0.333 0.001]", "by"}},
+     {{0}}},
     {{"solve", "[10]", "[36]"}, {"3.6"}, {{"4", "fails by 4"}, {"4.0", "fails by 4"}}, {{0}}},
     {{"solve", "[3]", "[1000]"}, {"333", "3.3e2"}, {{"334", "by 2"}, {"3e2", "by 100"}}, {{0}}},
     {{"roots", "x^2+y^2=4; x*y=1"},
@@ -218,6 +221,16 @@ TEST(what_cannot_be_decided_is_not_called_wrong)
         run_kobai("qp", "min x^2-y^2; -1<=y<=1", "--check", "x=0,y=1", "--format", "json");
     ck_assert_int_eq(run.exit_status, 1);
     ck_assert_str_eq(string_at(run, "status"), "not_convex");
+}
+
+TEST(the_commands_own_answer_passes_also_where_it_is_rounding_about_0)
+{
+    outcome run = run_kobai("minimize", "x^4+y^4", "--from", "x=1,y=2", "--format", "json");
+    char answer[80];
+    (void)snprintf(answer, sizeof answer, "x=%.7g, y=%.17g", number_at(run, "x.x"),
+                   number_at(run, "x.y"));
+    ck_assert_int_eq(
+        run_kobai("minimize", "x^4+y^4", "--from", "x=1,y=2", "--check", answer).exit_status, 0);
 }
 
 TEST(checking_writes_no_file)
