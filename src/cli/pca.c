@@ -240,6 +240,7 @@ const cli_command cli_pca_command = {
     .options = {pca_options, row_options, cli_input_options},
     .examples = "kobai pca \"[11 12; 12 11; 8 9; 9 8]\" --steps\n"
                 "kobai pca \"[11 12; 12 11; 8 9; 9 8]\" -k 1 --reconstruct\n"
+                "kobai pca examples/data/grains.csv --standardize --share 0.95\n"
                 "kobai pca \"[1 5; 2 3; 3 4; 4 1; 5 2]\" --ddof 1 --predict \"[6 0]\"\n",
     .run = run,
 };

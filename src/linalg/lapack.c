@@ -77,6 +77,25 @@ bool kb_lapack_eigen(kb_matrix A, bool want_vectors, double *values, double *wor
                                (lapack_int *)(work + doubles), (lapack_int)integers) == 0;
 }
 
+/* dsyevr needs 26n doubles, or more to work by blocks, and 10n integers; 2n more say where the
+ * vectors are not 0. */
+size_t kb_lapack_largest_eigen_work(size_t n)
+{
+    return n * (6 + BLOCK) + 12 * n;
+}
+
+bool kb_lapack_largest_eigen(kb_matrix A, double *values, kb_matrix V, double *work)
+{
+    size_t doubles = A.rows * (6 + BLOCK);
+    lapack_int n = (lapack_int)A.rows, count = (lapack_int)V.rows, found;
+    lapack_int *integers = (lapack_int *)(work + doubles);
+    return LAPACKE_dsyevr_work(LAPACK_COL_MAJOR, 'V', 'I', 'L', n, A.data, (lapack_int)A.stride, 0,
+                               0, n - count + 1, n, 0, &found, values, V.data, (lapack_int)V.stride,
+                               integers + 10 * A.rows, work, (lapack_int)doubles, integers,
+                               10 * n) == 0 &&
+           found == count;
+}
+
 static size_t svd_integers(size_t k)
 {
     return 8 * k;

@@ -29,6 +29,11 @@ void kb_lapack_form_q(kb_matrix columns, const double *tau, double *work);
 size_t kb_lapack_eigen_work(size_t n);
 bool kb_lapack_eigen(kb_matrix A, bool want_vectors, double *values, double *work);
 
+/* The same for the V.rows largest eigenvalues alone, which ascend. It destroys A, and `values` has
+ * room for A.rows. */
+size_t kb_lapack_largest_eigen_work(size_t n);
+bool kb_lapack_largest_eigen(kb_matrix A, double *values, kb_matrix V, double *work);
+
 /* A ← UAU⁻¹ for the diagonal U of powers of two that makes each row about as long as its column. */
 void kb_lapack_balance(kb_matrix A, double *U);
 

@@ -11,6 +11,7 @@ enum {
     LINE = 64,             /* bytes */
     FETCHED_COLUMNS = 256, /* a wider block would push this one out of the cache */
     BAND = 16,             /* rows that are read side by side */
+    CENTRED_BAND = 6,
 };
 
 KB_INLINE kb_vec load_lanes(const double *p, size_t lanes)
@@ -150,21 +151,23 @@ static void add_products(const kb_const_matrix *X, const double *weights, const 
         }
 }
 
+/* Several rows side by side keep more of the memory's channels busy than one. */
 static void centre_rows(const kb_const_matrix *from, const double *centre, const double *factors,
                         const kb_matrix *to)
 {
     kb_const_matrix X = *from;
     kb_matrix Y = *to;
-    size_t rest = X.cols % KB_LANES, whole = X.cols - rest;
-    kb_vec c = kb_load_first(centre + whole, rest), f = kb_load_first(factors + whole, rest);
-    for (size_t i = 0; i < X.rows; i++) {
-        const double *x = &KB_AT(X, i, 0);
-        double *y = &KB_AT(Y, i, 0);
-        for (size_t j = 0; j < whole; j += KB_LANES)
-            kb_store(y + j, (kb_load(x + j) - kb_load(centre + j)) * kb_load(factors + j));
-        if (rest)
-            kb_store_first(y + whole, (kb_load_first(x + whole, rest) - c) * f, rest);
-    }
+    for (size_t top = 0; top < X.rows; top += CENTRED_BAND)
+        for (size_t j = 0; j < X.cols; j += KB_LANES) {
+            size_t lanes = kb_min_size(KB_LANES, X.cols - j);
+            size_t end = kb_min_size(top + CENTRED_BAND, X.rows);
+            kb_vec c = load_lanes(centre + j, lanes), f = load_lanes(factors + j, lanes);
+            for (size_t i = top; lanes == KB_LANES && i < end; i++)
+                kb_store(&KB_AT(Y, i, j), (kb_load(&KB_AT(X, i, j)) - c) * f);
+            for (size_t i = top; lanes < KB_LANES && i < end; i++)
+                kb_store_first(&KB_AT(Y, i, j), (kb_load_first(&KB_AT(X, i, j), lanes) - c) * f,
+                               lanes);
+        }
 }
 
 KB_DEFINE_KERNELS(kb_moment_kernels) = {

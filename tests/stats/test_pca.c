@@ -93,7 +93,8 @@ static const planted plants[] = {
     {301, 9, 9, KB_ALL_COMPONENTS, 0.1, KB_PCA_COVARIANCE}, /* variances down to 1e-16 */
     {20001, 27, 20, KB_ALL_COMPONENTS, 0.5, KB_PCA_COVARIANCE},
     {300, 256, 70, 90, 0.85, KB_PCA_COVARIANCE},
-    {900, 330, 60, 5, 0.8, KB_PCA_COVARIANCE}, /* Lanczos on the covariance */
+    {900, 330, 60, 5, 0.8, KB_PCA_COVARIANCE},  /* a few eigenpairs of it */
+    {5000, 430, 60, 5, 0.8, KB_PCA_COVARIANCE}, /* by Lanczos's method */
     {37, 101, 36, KB_ALL_COMPONENTS, 0.9, KB_PCA_GRAM},
     {60, 61, 17, KB_ALL_COMPONENTS, 0.3, KB_PCA_GRAM},
     {330, 900, 60, 3, 0.7, KB_PCA_GRAM},

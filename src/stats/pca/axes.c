@@ -8,11 +8,13 @@
 #include "core/vector.h"
 #include "linalg/dense.h"
 #include "linalg/eigen/common.h"
+#include "linalg/lapack.h"
 #include "linalg/probe.h"
 
 enum {
     PANEL = 24, /* rows that are made orthonormal together */
-    MOST_ROUNDS = 6
+    MOST_ROUNDS = 6,
+    FEW_OF = 8, /* up to one eigenpair in so many is found quicker alone; empirical */
 };
 
 static void swap_components(double *values, kb_matrix V, size_t a, size_t b)
@@ -25,6 +27,12 @@ static void swap_components(double *values, kb_matrix V, size_t a, size_t b)
     }
 }
 
+static void reverse_components(double *values, kb_matrix V)
+{
+    for (size_t k = 0; k < V.rows / 2; k++)
+        swap_components(values, V, k, V.rows - 1 - k);
+}
+
 kb_status kb_descending_eigenpairs(kb_const_matrix S, bool graded, double *values, kb_matrix V,
                                    char *message)
 {
@@ -33,9 +41,32 @@ kb_status kb_descending_eigenpairs(kb_const_matrix S, bool graded, double *value
     kb_eig_result result;
     if (kb_eig_symmetric(S, values, V, &options, &result) != KB_OK)
         return kb_fail(message, result.status, "%s", result.message);
-    for (size_t k = 0; k < S.rows / 2; k++)
-        swap_components(values, V, k, S.rows - 1 - k);
+    reverse_components(values, V);
     return KB_OK;
+}
+
+kb_status kb_first_eigenpairs(kb_pca_job *job, kb_const_matrix S, double *values, kb_matrix V)
+{
+    size_t n = S.rows, count = V.rows;
+    if (n <= KB_SMALL_EIGEN || count > n / FEW_OF || isnan(kb_max_abs(n * n, S.data)))
+        return KB_ITERATION_LIMIT;
+    kb_status status = kb_lanczos(job, S, kb_eigen_cost(n), values, V);
+    if (status != KB_ITERATION_LIMIT)
+        return status;
+    kb_matrix copy = kb_matrix_of(NULL, n, n);
+    double *all, *work;
+    void *block = KB_ALLOC_PARTS(KB_PART(copy.data, n * n), KB_PART(all, n),
+                                 KB_PART(work, kb_lapack_largest_eigen_work(n)));
+    if (!block)
+        return kb_no_memory(job->message);
+    kb_copy_matrix(S, copy);
+    if (kb_lapack_largest_eigen(copy, all, V, work) && all[0] > KB_TRUSTED_SHARE * all[count - 1]) {
+        kb_scale(count, 1, all, values);
+        reverse_components(values, V);
+        status = KB_OK;
+    }
+    kb_free(block);
+    return status;
 }
 
 void kb_settle_components(const kb_pca *pca, double pooled, double *values, kb_matrix V)

@@ -34,7 +34,7 @@ typedef struct lanczos {
 
 static size_t block_width(size_t count)
 {
-    return (count + 2 + 7) / 8 * 8; /* the spare vectors widen the gap that sets the speed */
+    return (count + 2 + 3) / 4 * 4; /* the spare vectors widen the gap that sets the speed */
 }
 
 /* A product with the data has twice its rows. The constants are empirical. */

@@ -27,11 +27,16 @@ kb_status kb_pca_of_wide(kb_pca_job *job);
 kb_status kb_lanczos(kb_pca_job *job, kb_const_matrix S, double rival, double *values, kb_matrix V);
 bool kb_lanczos_may_pay(size_t order, size_t count, double product_rows, double rival);
 
-/* The operations of a full eigendecomposition, counted at the speed of a product. */
+/* The operations of the reduction to a tridiagonal matrix, counted at the speed of a product. */
 static inline double kb_eigen_cost(size_t order)
 {
-    return 10 * (double)order * (double)order * (double)order;
+    return 5 * (double)order * (double)order * (double)order;
 }
+
+/* The first V.rows eigenpairs of S, which has no gaps between its rows, by Lanczos's method or else
+ * by LAPACK. It gives KB_ITERATION_LIMIT if they are not all trusted, or are too many to gain by
+ * this. */
+kb_status kb_first_eigenpairs(kb_pca_job *job, kb_const_matrix S, double *values, kb_matrix V);
 
 /* All the eigenpairs of a symmetric S, largest first; by Jacobi's method if it is `graded`. */
 kb_status kb_descending_eigenpairs(kb_const_matrix S, bool graded, double *values, kb_matrix V,

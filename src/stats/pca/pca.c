@@ -54,7 +54,7 @@ static double direct_cost(kb_const_matrix X)
 {
     size_t order = kb_min_size(X.rows, X.cols);
     return (double)X.rows * (double)X.cols * (double)(order + (is_tall(X) ? 0 : 200)) +
-           0.2 * kb_eigen_cost(order);
+           0.4 * kb_eigen_cost(order);
 }
 
 /* Without centring, a moment about 0 takes the place of the one about the mean. */
@@ -71,24 +71,23 @@ static void undo_centring(kb_pca_model *m)
     }
 }
 
-/* A column that varies by rounding alone counts as constant, and must not be magnified. */
+/* A column that varies by rounding alone counts as constant. Its factor is 0 during the fit. */
 static void find_scales(kb_pca_model *m)
 {
+    double *variances = m->column_variances;
     for (size_t j = 0; j < m->pca.columns; j++) {
-        double *variance = &m->column_variances[j];
-        bool varies = *variance > kb_rounding_variance(m->mean[j]);
-        m->scales[j] = m->pca.standardized && varies ? sqrt(*variance)
-                       : !varies && *variance > 0    ? fmax(1, fabs(m->mean[j]))
-                                                     : 1;
-        *variance = !varies ? 0 : m->pca.standardized ? 1 : *variance;
+        bool varies = variances[j] > kb_rounding_variance(m->mean[j]);
+        m->scales[j] = m->pca.standardized && varies ? sqrt(variances[j]) : 1;
+        if (!varies || m->pca.standardized)
+            variances[j] = varies;
     }
     kb_pca_set_totals(m);
+    for (size_t j = 0; j < m->pca.columns; j++)
+        m->factors[j] *= variances[j] > 0;
     kb_matrix C = m->covariance;
-    const double *variances = m->column_variances;
     for (size_t i = 0; i < C.rows; i++) {
         for (size_t j = 0; j < C.rows; j++)
-            KB_AT(C, i, j) *=
-                variances[i] > 0 && variances[j] > 0 ? m->factors[i] * m->factors[j] : 0;
+            KB_AT(C, i, j) *= m->factors[i] * m->factors[j];
         KB_AT(C, i, i) = variances[i];
     }
 }
@@ -229,7 +228,9 @@ static kb_status fit(kb_pca_job *job, const kb_pca_options *options, kb_pca_meth
     if (report_working(job, options->trace))
         return kb_stopped(job->message);
     KB_TRY(name_faulty_columns(m, job->message));
-    return gather_evidence(job);
+    KB_TRY(gather_evidence(job));
+    kb_pca_set_totals(m);
+    return KB_OK;
 }
 
 kb_status kb_pca_new(kb_const_matrix X, const kb_pca_options *options, kb_pca **pca,

@@ -4,9 +4,11 @@
 #include "core/vector.h"
 #include "linalg/checks.h"
 #include "linalg/dense.h"
+#include "linalg/factor_kernels.h"
 #include "stats/moment_kernels.h"
 #include "stats/moments.h"
 #include "stats/pca/model.h"
+#include "stats/pca/pass_kernels.h"
 #include "stats/sample.h"
 
 #include <string.h>
@@ -17,19 +19,13 @@ enum {
     MOST_ROWS = 240,
 };
 
-typedef enum goal {
-    MAPPED_ROWS,
-    TIMES_COVARIANCE,
-    COVARIANCE_ALONG,
-} goal;
-
 typedef struct pass {
-    goal goal;
+    bool summed; /* `out` gains ZᵀZ for the mapped rows Z, and is not those rows */
     kb_row_map map;
     kb_const_matrix X;
     kb_matrix out;
     kb_matrix down; /* transposed */
-    size_t parts, block_rows;
+    size_t parts, block_rows, stride;
     double *blocks, *projections, *sums; /* a share for each thread */
 } pass;
 
@@ -47,7 +43,7 @@ static void restore_units(const kb_pca *pca, kb_matrix X)
 
 static size_t sum_size(const pass *p)
 {
-    return p->goal == MAPPED_ROWS ? 0 : p->out.rows * p->out.cols;
+    return p->summed ? p->out.rows * p->out.cols : 0;
 }
 
 /* Thread t takes the block Y, which starts in row `top`. */
@@ -56,20 +52,19 @@ static void take_block(const pass *p, size_t t, kb_const_matrix Y, size_t top)
     const kb_row_map *map = &p->map;
     size_t k = p->down.cols;
     if (map->from) {
-        kb_matrix centred = kb_matrix_of(p->blocks + t * p->block_rows * Y.cols, Y.rows, Y.cols);
+        kb_matrix centred = {p->blocks + t * p->block_rows * p->stride, Y.rows, Y.cols, p->stride};
         kb_centre_rows(map->from, Y, centred);
         Y = kb_const(centred);
     }
-    kb_matrix out = p->goal == MAPPED_ROWS
-                        ? kb_block(p->out, top, 0, Y.rows, p->out.cols)
-                        : kb_matrix_of(p->sums + t * sum_size(p), p->out.rows, p->out.cols);
-    kb_matrix Z = p->goal == MAPPED_ROWS && !map->up.data
+    kb_matrix out = !p->summed ? kb_block(p->out, top, 0, Y.rows, p->out.cols)
+                               : kb_matrix_of(p->sums + t * sum_size(p), p->out.rows, p->out.cols);
+    kb_matrix Z = !p->summed && !map->up.data
                       ? out
                       : kb_matrix_of(p->projections + t * p->block_rows * k, Y.rows, k);
     if (k > 0)
         kb_gemm(1, Y, false, kb_const(p->down), false, 0, Z);
-    if (p->goal != MAPPED_ROWS)
-        kb_gemm(1, kb_const(Z), true, p->goal == TIMES_COVARIANCE ? Y : kb_const(Z), false, 1, out);
+    if (p->summed)
+        kb_gemm(1, kb_const(Z), true, kb_const(Z), false, 1, out);
     if (map->up.data)
         kb_gemm(1, k > 0 ? kb_const(Z) : Y, false, map->up, false, 0, out);
     if (map->to)
@@ -93,9 +88,11 @@ static bool run(pass p)
     size_t rows = kb_max_size(BLOCK_NUMBERS / longest, factors) / LEAST_ROWS * LEAST_ROWS;
     p.block_rows = kb_min_size(kb_min_size(kb_max_size(rows, LEAST_ROWS), MOST_ROWS), p.X.rows);
     p.parts = kb_row_parts(p.X.rows, longest * (factors + 8), LEAST_ROWS);
+    p.stride = kb_stride_for(d);
     p.down = kb_matrix_of(NULL, d, k);
     void *block = KB_ALLOC_PARTS(
-        KB_PART(p.down.data, d * k), KB_PART(p.blocks, p.map.from ? p.parts * p.block_rows * d : 0),
+        KB_PART(p.down.data, d * k),
+        KB_PART(p.blocks, p.map.from ? p.parts * p.block_rows * p.stride : 0),
         KB_PART(p.projections, p.parts * p.block_rows * k), KB_PART(p.sums, p.parts * size));
     if (!block)
         return false;
@@ -111,21 +108,55 @@ static bool run(pass p)
     }
     for (size_t t = 1; t < p.parts; t++)
         kb_axpy(size, 1, p.sums + t * size, p.sums);
-    for (size_t i = 0; p.goal != MAPPED_ROWS && i < p.out.rows; i++)
+    for (size_t i = 0; p.summed && i < p.out.rows; i++)
         kb_scale(p.out.cols, 1 / (double)(p.X.rows - p.map.from->ddof), p.sums + i * p.out.cols,
                  &KB_AT(p.out, i, 0));
     kb_free(block);
     return true;
 }
 
+/* The columns' factors go into V before the pass, and into W after it. */
 bool kb_times_covariance(const kb_pca *pca, kb_const_matrix X, kb_const_matrix V, kb_matrix W)
 {
-    return run((pass){TIMES_COVARIANCE, {.from = pca, .down = V}, .X = X, .out = W});
+    const double *factors = ((const kb_pca_model *)pca)->factors;
+    size_t d = X.cols, stride = kb_stride_for(d + KB_PASS_PADDING);
+    size_t count = (V.rows + KB_PASS_GROUP - 1) / KB_PASS_GROUP * KB_PASS_GROUP;
+    size_t parts = kb_row_parts(X.rows, 2 * count * stride, LEAST_ROWS), size = count * stride;
+    double *centre, *scratch;
+    size_t zeros = stride + (parts + 1) * size;
+    void *block =
+        KB_ALLOC_PARTS(KB_PART(centre, zeros), KB_PART(scratch, parts * count * KB_PASS_SCRATCH));
+    if (!block)
+        return false;
+    double *scaled = centre + stride, *sums = scaled + size;
+    memset(centre, 0, zeros * sizeof *centre);
+    memcpy(centre, pca->mean, d * sizeof *centre);
+    for (size_t k = 0; k < V.rows; k++)
+        for (size_t j = 0; j < d; j++)
+            scaled[k * stride + j] = KB_AT(V, k, j) * factors[j];
+#pragma omp parallel for num_threads((int)parts) if (parts > 1)
+    for (size_t t = 0; t < parts; t++) {
+        size_t top;
+        kb_const_matrix part = kb_part_of_rows(X, t, parts, &top);
+        kb_pass_operands operands = {centre,
+                                     {scaled, count, d, stride},
+                                     {sums + t * size, count, d, stride},
+                                     scratch + t * count * KB_PASS_SCRATCH};
+        KB_KERNELS(kb_pass_kernels)->add_product(&part, &operands);
+    }
+    for (size_t t = 1; t < parts; t++)
+        kb_axpy(size, 1, sums + t * size, sums);
+    double share = 1 / (double)(X.rows - pca->ddof);
+    for (size_t k = 0; k < V.rows; k++)
+        for (size_t j = 0; j < d; j++)
+            KB_AT(W, k, j) = share * sums[k * stride + j] * factors[j];
+    kb_free(block);
+    return true;
 }
 
 bool kb_covariance_along(const kb_pca *pca, kb_const_matrix X, kb_const_matrix V, kb_matrix S)
 {
-    return run((pass){COVARIANCE_ALONG, {.from = pca, .down = V}, .X = X, .out = S});
+    return run((pass){.summed = true, .map = {.from = pca, .down = V}, .X = X, .out = S});
 }
 
 kb_status kb_map_rows(const kb_row_map *map, kb_const_matrix input, kb_matrix output, char *message)
@@ -137,7 +168,7 @@ kb_status kb_map_rows(const kb_row_map *map, kb_const_matrix input, kb_matrix ou
     KB_TRY(kb_check_apart("the array for the result", kb_const(output), input, message));
     if (input.rows == 0)
         return KB_OK;
-    if (!run((pass){MAPPED_ROWS, *map, .X = input, .out = output}))
+    if (!run((pass){.map = *map, .X = input, .out = output}))
         return kb_no_memory(message);
     if (kb_check_sample_entries(kb_const(output), NULL, false, NULL) == KB_OK)
         return KB_OK;

@@ -118,7 +118,7 @@ kb_status kb_pca_of_tall(kb_pca_job *job)
     kb_pca_model *model = job->model;
     size_t d = job->X.cols, count = model->pca.count;
     kb_const_matrix C = kb_const(model->covariance);
-    kb_status status = kb_lanczos(job, C, kb_eigen_cost(d), model->variances, model->axes);
+    kb_status status = kb_first_eigenpairs(job, C, model->variances, model->axes);
     if (status != KB_ITERATION_LIMIT)
         return status;
     tall s = {.job = job, .V = kb_matrix_of(NULL, d, d)};

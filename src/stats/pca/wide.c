@@ -76,8 +76,8 @@ static kb_status decompose(const wide *s)
     centre_and_transpose(s);
     if (!kb_gram(kb_const(s->Yt), s->divisor, s->G))
         return kb_no_memory(job->message);
-    kb_status status = kb_lanczos(job, kb_const(s->G), kb_eigen_cost(n), s->values,
-                                  kb_block(s->U, 0, 0, V.rows, n));
+    kb_status status =
+        kb_first_eigenpairs(job, kb_const(s->G), s->values, kb_block(s->U, 0, 0, V.rows, n));
     if (status == KB_ITERATION_LIMIT)
         status = kb_descending_eigenpairs(kb_const(s->G), false, s->values, s->U, job->message);
     KB_TRY(status);
