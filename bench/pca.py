@@ -2,8 +2,8 @@
 
 import numpy as np
 from python_peer import Inputs, Run, serve
-from sklearn import set_config  # type: ignore
-from sklearn.decomposition import PCA  # type: ignore
+from sklearn import set_config
+from sklearn.decomposition import PCA
 
 set_config(assume_finite=True, skip_parameter_validation=True)
 

@@ -67,7 +67,7 @@ static void add_typed(writer *w, kb_slice cell)
 /* The line's end takes the place of its last separator. */
 static kb_status end_line(writer *w)
 {
-    if (w->line.failed || w->cell.failed)
+    if (!w->line.data || w->line.failed || w->cell.failed)
         return KB_NO_MEMORY;
     size_t length = w->line.length;
     w->line.data[length - 1] = '\n';

@@ -103,8 +103,8 @@ KB_INLINE void add_tile(size_t panels, kb_moment_sums sums, size_t depth, size_t
 #pragma GCC unroll 2
     for (size_t k = 0; k < depth * KB_LANES; k += KB_LANES) {
         kb_vec y[TILE_PANELS];
-        __builtin_prefetch((const void *)(ahead + k * (LINE / KB_LANES)), 0,
-                           2); // NOLINT(performance-no-int-to-ptr)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the data
+        __builtin_prefetch((const void *)(ahead + k * (LINE / KB_LANES)), 0, 2);
 #pragma GCC unroll 4
         for (size_t p = 0; p < panels; p++)
             y[p] = kb_load(b + p * apart + k);

@@ -83,7 +83,8 @@ static void take_part(const pass *p, size_t t)
 static bool run(pass p)
 {
     size_t d = p.X.cols, k = p.map.down.rows, size = sum_size(&p);
-    size_t factors = kb_max_size(k, p.map.up.rows), longest = kb_max_size(d, p.out.cols);
+    size_t factors = kb_max_size(k, p.map.up.rows),
+           longest = kb_max_size(kb_max_size(d, p.out.cols), 1);
     /* Large factors do not stay in the cache, so each reading of them must serve many rows. */
     size_t rows = kb_max_size(BLOCK_NUMBERS / longest, factors) / LEAST_ROWS * LEAST_ROWS;
     p.block_rows = kb_min_size(kb_min_size(kb_max_size(rows, LEAST_ROWS), MOST_ROWS), p.X.rows);

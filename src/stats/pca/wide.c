@@ -62,7 +62,7 @@ static kb_status decompose_rest(const wide *s, size_t trusted, kb_matrix B)
         double sigma = svd && svd->values[k - trusted] > zero ? svd->values[k - trusted] : 0;
         model->variances[k] = sigma * sigma / s->divisor;
         for (size_t j = 0; j < V.cols; j++)
-            KB_AT(V, k, j) = sigma > 0 ? KB_AT(svd->Vt, k - trusted, j) : 0;
+            KB_AT(V, k, j) = svd && sigma > 0 ? KB_AT(svd->Vt, k - trusted, j) : 0;
     }
     kb_svd_free(svd);
     return kb_orthonormalise(V, trusted) ? KB_OK : kb_no_memory(s->job->message);
