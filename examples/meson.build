@@ -39,3 +39,4 @@ foreach name : examples
   test('example ' + name, executable(name, name + '.c', dependencies: kobai_dep),
        workdir: meson.project_source_root(), suite: 'examples')
 endforeach
+subdir('networks')

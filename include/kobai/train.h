@@ -25,7 +25,7 @@ typedef enum kb_scaling_method {
     KB_NO_SCALING,
     KB_STANDARD_SCALING,  /* mean 0 and variance 1 in each column, or each channel of an image */
     KB_COMMON_SCALING,    /* likewise mean 0, but one deviation for all */
-    KB_WHITENING_SCALING, /* standardised, then ZCA; not for a reconstruction */
+    KB_WHITENING_SCALING, /* standardised, then ZCA with ε = 0.01; not for a reconstruction */
 } kb_scaling_method;
 
 /* The rate at step t = 0, ..., T − 1 of the whole run, as a multiple of update.rate. */

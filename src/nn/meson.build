@@ -7,3 +7,4 @@ sources += files(
   'scalar_graph.c',
 )
 subdir('text')
+subdir('train')

@@ -14,6 +14,7 @@ sources += files(
   'einsum.c',
   'fit.c',
   'tensor.c',
+  'train.c',
   'formula.c',
   'input.c',
   'json.c',

@@ -3,5 +3,9 @@ test_sources += files(
   'engine/test_graph.c',
   'engine/test_plain_loops.c',
   'test_perceptron.c',
+  'test_augment.c',
+  'test_autoencoder.c',
+  'test_exercises.c',
+  'test_train.c',
 )
 test_sources += files('test_net_text.c')

@@ -1,0 +1,85 @@
+/* What the experiments share. Each is run as PROGRAM [FOLDER [MOST_IMAGES]], where the folder has
+ * the four files of Fashion-MNIST or of MNIST. */
+#ifndef EXAMPLES_FASHION_H
+#define EXAMPLES_FASHION_H
+
+#include <kobai/autoencoder.h>
+#include <kobai/idx.h>
+#include <kobai/net_text.h>
+#include <kobai/print_train.h>
+
+#include <stdlib.h>
+
+static kb_dataset training, test;
+static kb_error error;
+
+static inline void check(kb_status status, const char *message)
+{
+    if (status == KB_OK)
+        return;
+    fprintf(stderr, "%s\n", message);
+    exit(EXIT_FAILURE);
+}
+
+static inline kb_dataset read_images(const char *images, const char *labels, size_t most,
+                                     kb_idx **files)
+{
+    check(kb_idx_read(images, &files[0], &error), error.message);
+    check(kb_idx_read(labels, &files[1], &error), error.message);
+    size_t count = files[0]->shape[0];
+    if (files[0]->item_size != 28 * 28 || files[1]->shape[0] != count)
+        check(KB_BAD_INPUT, "the images must have 28 × 28 pixels, and a label each");
+    return kb_dataset_of(count < most ? count : most, kb_byte_samples(files[0]->bytes, 1.0 / 255),
+                         kb_byte_samples(files[1]->bytes, 1));
+}
+
+/* Sets `test`, and `training` with so many images at most. They last until the program ends. */
+static inline void load(int argc, char **argv, size_t images)
+{
+    static kb_idx *files[4];
+    kb_idx_paths paths;
+    const char *folder = argc > 1 ? argv[1] : "/usr/share/datasets/fashion-mnist";
+    size_t most = argc > 2 ? strtoul(argv[2], NULL, 10) : SIZE_MAX;
+    check(kb_idx_find(folder, &paths, &error), error.message);
+    training =
+        read_images(paths.train_images, paths.train_labels, images < most ? images : most, files);
+    test = read_images(paths.test_images, paths.test_labels, most, files + 2);
+}
+
+/* A new network on the images. */
+static inline kb_net_node network(const char *layers)
+{
+    kb_net_node x = kb_net_input(kb_net_new(KB_FLOAT, 1), kb_image_shape(28, 28, 1)), y;
+    check(kb_net_parse(x, layers, 10, &y, &error), error.message);
+    return y;
+}
+
+static inline kb_predictor *classifier(const char *layers)
+{
+    kb_predictor *predictor;
+    check(kb_predictor_new(network(layers), KB_CLASSIFICATION, &predictor, &error), error.message);
+    return predictor;
+}
+
+static inline void train(kb_predictor *predictor, const kb_train_options *options)
+{
+    kb_train_result result;
+    check(kb_train(predictor, &training, options, &result), result.message);
+    kb_train_result_free(&result);
+}
+
+static inline kb_evaluation evaluate(const kb_predictor *predictor, const kb_dataset *data)
+{
+    kb_evaluation evaluation;
+    check(kb_evaluate(predictor, data, NULL, &evaluation), evaluation.message);
+    return evaluation;
+}
+
+static inline void discard(kb_predictor *predictor)
+{
+    kb_net *net = predictor->output.net;
+    kb_predictor_free(predictor);
+    kb_net_free(net);
+}
+
+#endif

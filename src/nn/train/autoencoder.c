@@ -1,0 +1,234 @@
+/* Autoencoders, and the pretraining of a deep network by one autoencoder for each layer. */
+#include <kobai/autoencoder.h>
+
+#include "core/fail.h"
+#include "core/memory.h"
+#include "nn/train/run.h"
+
+#include <math.h>
+
+enum {
+    BLOCK_ROWS = 512
+};
+
+kb_autoencoder_options kb_autoencoder_defaults(void)
+{
+    return (kb_autoencoder_options){.rho = 0.05};
+}
+
+static kb_layer_kind kind_of(kb_net_node node)
+{
+    return kb_net_layer_of(node)->kind;
+}
+
+static kb_net_node below(kb_net_node node)
+{
+    return kb_net_node_at(node.net, kb_net_layer_of(node)->operands[0]);
+}
+
+static bool is_activation(kb_net_node node)
+{
+    return kind_of(node) >= KB_LAYER_STEP && kind_of(node) <= KB_LAYER_SOFTMAX;
+}
+
+static kb_status check_stack(kb_net_node top, kb_error *error)
+{
+    KB_TRY(kb_net_status(top.net, error));
+    size_t affine_count = 0;
+    for (kb_net_node node = top; kb_net_layer_of(node) && kind_of(node) != KB_LAYER_INPUT;
+         node = below(node)) {
+        kb_layer_kind kind = kind_of(node);
+        affine_count += kind == KB_LAYER_AFFINE;
+        if (kind != KB_LAYER_AFFINE && kind != KB_LAYER_DROPOUT &&
+            kind != KB_LAYER_CLASSIC_DROPOUT && !is_activation(node))
+            return kb_fail(KB_MESSAGE_OF(error), KB_BAD_INPUT,
+                           "only affine layers, activations and dropout can be mirrored, and node "
+                           "%zu is a %s layer",
+                           node.index, kb_layer_name(kind));
+    }
+    if (affine_count == 0)
+        return kb_fail(KB_MESSAGE_OF(error), KB_BAD_INPUT, "an encoder needs an affine layer");
+    return KB_OK;
+}
+
+/* A layer like that of `like`, which may be in another network, on top of x. */
+static kb_net_node add_like(kb_net_node x, kb_net_node like)
+{
+    kb_layer layer = *kb_net_layer_of(like);
+    layer.operands[0] = x.index;
+    layer.sharing = KB_OWN_WEIGHTS;
+    return kb_net_layer(x.net, layer);
+}
+
+/* Going down the encoder, each affine layer is undone. An activation is repeated only if it stands
+ * between two of them, so it is noted on the way and added before the next one. */
+static kb_net_node add_decoder(kb_net_node code, bool tied)
+{
+    kb_net_node y = code, activation = code;
+    bool is_due = false;
+    for (kb_net_node node = code; kind_of(node) != KB_LAYER_INPUT; node = below(node)) {
+        if (is_activation(node) && y.index != code.index) {
+            activation = node;
+            is_due = true;
+        }
+        if (kind_of(node) != KB_LAYER_AFFINE)
+            continue;
+        y = is_due ? add_like(y, activation) : y;
+        is_due = false;
+        size_t units = kb_node_size(below(node));
+        y = tied                             ? kb_net_tied(y, node)
+            : kb_net_layer_of(node)->no_bias ? kb_net_linear(y, units)
+                                             : kb_net_affine(y, units);
+    }
+    return y;
+}
+
+kb_status kb_autoencoder_new(kb_net_node code, const kb_autoencoder_options *options,
+                             kb_predictor **autoencoder, kb_error *error)
+{
+    *autoencoder = NULL;
+    kb_autoencoder_options chosen = options ? *options : kb_autoencoder_defaults();
+    KB_TRY(check_stack(code, error));
+    if (!(chosen.sparsity >= 0 && isfinite(chosen.sparsity) && chosen.rho > 0 && chosen.rho < 1))
+        return kb_fail(KB_MESSAGE_OF(error), KB_BAD_INPUT,
+                       "the sparsity must be 0 or more, and rho must lie between 0 and 1");
+    if (chosen.sparsity > 0 && kind_of(code) != KB_LAYER_SIGMOID)
+        return kb_fail(KB_MESSAGE_OF(error), KB_BAD_INPUT,
+                       "the sparsity penalty needs a code that comes from a sigmoid");
+    kb_predictor *made;
+    KB_TRY(kb_predictor_new(add_decoder(code, chosen.tied), KB_RECONSTRUCTION, &made, error));
+    if (chosen.sparsity > 0)
+        made->loss = kb_net_add(made->loss,
+                                kb_net_scale(kb_net_sparsity(code, chosen.rho), chosen.sparsity));
+    kb_status status = kb_net_status(code.net, error);
+    if (status == KB_OK)
+        *autoencoder = made;
+    else
+        kb_predictor_free(made);
+    return status;
+}
+
+typedef struct pretraining {
+    const kb_predictor *deep;
+    const kb_autoencoder_options *options;
+    kb_train_options training;
+    kb_dataset parts[2]; /* the training rows and the validation rows */
+    kb_error *error;
+} pretraining;
+
+static kb_status copy_parameters(kb_net_node from, kb_net_node to, kb_error *error)
+{
+    static const kb_net_part parts[] = {KB_WEIGHTS, KB_BIASES};
+    for (size_t k = 0; k < (kb_net_layer_of(from)->no_bias ? 1 : 2); k++) {
+        const double *numbers = kb_net_read(from, parts[k]).data;
+        KB_TRY(numbers ? kb_net_write(to, parts[k], numbers, error)
+                       : kb_no_memory(KB_MESSAGE_OF(error)));
+    }
+    return KB_OK;
+}
+
+/* The values of a node for the rows of both parts, one after the other. */
+static kb_status compute_features(const pretraining *p, kb_net_node node, float *features)
+{
+    size_t size = kb_node_size(node), rows[BLOCK_ROWS];
+    double *values = kb_alloc(BLOCK_ROWS, size * sizeof *values);
+    kb_status status = values ? KB_OK : kb_no_memory(KB_MESSAGE_OF(p->error));
+    for (const kb_dataset *part = p->parts; part < p->parts + 2; part++)
+        for (size_t first = 0; status == KB_OK && first < part->count; first += BLOCK_ROWS) {
+            kb_dataset block = {kb_min_size(BLOCK_ROWS, part->count - first), part->inputs,
+                                part->targets, rows};
+            for (size_t i = 0; i < block.count; i++)
+                rows[i] = kb_row_of(part, first + i);
+            status = kb_predict_node(p->deep, node, &block, values, p->error);
+            for (size_t j = 0; status == KB_OK && j < block.count * size; j++)
+                *features++ = (float)values[j];
+        }
+    kb_free(values);
+    return status;
+}
+
+/* Trains a copy of the layer in a network of its own, and takes its weights back. */
+static kb_status train_layer(const pretraining *p, kb_net_node affine, kb_net_node activation,
+                             const kb_dataset *parts, const kb_scaling *scaling)
+{
+    kb_train_options training = p->training;
+    training.validation_share = 0;
+    training.validation_data = parts[1].count > 0 ? &parts[1] : NULL;
+    if (!scaling) /* features are no images */
+        training.augmentation = (kb_augmentation){.noise = training.augmentation.noise,
+                                                  .masking = training.augmentation.masking};
+    kb_net *net =
+        kb_net_new(kb_net_precision(affine.net), kb_net_seed(affine.net) + (uint32_t)affine.index);
+    kb_net_node encoder = add_like(kb_net_input(net, kb_net_shape_of(below(affine))), affine);
+    kb_net_node code = is_activation(activation) ? add_like(encoder, activation) : encoder;
+    kb_predictor *autoencoder;
+    kb_status status = kb_autoencoder_new(code, p->options, &autoencoder, p->error);
+    if (status == KB_OK)
+        status = kb_predictor_set_scaling(autoencoder, scaling, NULL, p->error);
+    if (status == KB_OK)
+        status = copy_parameters(affine, encoder, p->error);
+    if (status == KB_OK) {
+        kb_train_result result;
+        status = kb_train(autoencoder, &parts[0], &training, &result);
+        kb_set_message(KB_MESSAGE_OF(p->error), "%s", result.message);
+        kb_train_result_free(&result);
+    }
+    if (status == KB_OK)
+        status = copy_parameters(encoder, affine, p->error);
+    kb_predictor_free(autoencoder);
+    kb_net_free(net);
+    return status;
+}
+
+static kb_status pretrain_layer(const pretraining *p, kb_net_node affine, kb_net_node above)
+{
+    kb_net_node x = below(affine);
+    if (kind_of(x) == KB_LAYER_INPUT && !p->deep->input_scaling.whitening)
+        return train_layer(p, affine, above, p->parts, &p->deep->input_scaling);
+    size_t n = p->parts[0].count, size = kb_node_size(x);
+    float *features = kb_alloc(n + p->parts[1].count, size * sizeof *features);
+    if (!features)
+        return kb_no_memory(KB_MESSAGE_OF(p->error));
+    kb_dataset parts[] = {
+        {.count = n, .inputs = kb_float_samples(features)},
+        {.count = p->parts[1].count, .inputs = kb_float_samples(features + n * size)}};
+    kb_status status = compute_features(p, x, features);
+    if (status == KB_OK)
+        status = train_layer(p, affine, above, parts, NULL);
+    kb_free(features);
+    return status;
+}
+
+/* The lowest affine layer after node `done` that has another on top, and the node above it. */
+static bool find_hidden_layer(kb_net_node top, size_t done, kb_net_node *affine, kb_net_node *above)
+{
+    size_t seen = 0;
+    for (kb_net_node node = top, last = top; node.index > done; last = node, node = below(node))
+        if (kind_of(node) == KB_LAYER_AFFINE) {
+            seen++;
+            *affine = node;
+            *above = last;
+        }
+    return seen > 1;
+}
+
+kb_status kb_pretrain(kb_predictor *predictor, const kb_dataset *data,
+                      const kb_autoencoder_options *options, const kb_train_options *training,
+                      kb_error *error)
+{
+    pretraining p = {predictor, options, training ? *training : kb_train_defaults(),
+                     .error = error};
+    if (!predictor || p.training.resume)
+        return kb_fail(KB_MESSAGE_OF(error), KB_BAD_INPUT,
+                       "pretraining needs a predictor, and cannot be resumed");
+    KB_TRY(check_stack(predictor->output, error));
+    size_t *rows;
+    kb_status status =
+        kb_prepare_data(predictor, data, &p.training, predictor->task == KB_REGRESSION, &p.parts[0],
+                        &p.parts[1], &rows, error);
+    kb_net_node affine = predictor->input, above = affine;
+    while (status == KB_OK && find_hidden_layer(predictor->output, affine.index, &affine, &above))
+        status = pretrain_layer(&p, affine, above);
+    kb_free(rows);
+    return status;
+}
