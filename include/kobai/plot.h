@@ -44,5 +44,29 @@ typedef struct kb_chart {
 kb_status kb_plot_curves(FILE *stream, const kb_chart *charts, size_t count,
                          const kb_plot_options *options, kb_error *error);
 
+typedef struct kb_histogram {
+    const char *name; /* or NULL */
+    const double *values;
+    size_t count;
+} kb_histogram;
+
+/* Up to 24 histograms side by side, over the same range. */
+kb_status kb_plot_histograms(FILE *stream, const kb_histogram *histograms, size_t count,
+                             const kb_plot_options *options, kb_error *error);
+
+/* Images one after another, each row by row, with the channels of a pixel side by side. */
+typedef struct kb_image_grid {
+    const char *name; /* or NULL */
+    const double *values;
+    size_t count, height, width;
+    size_t channels;     /* 1, or 3 for red, green and blue */
+    bool is_signed;      /* 0 is the middle: one channel is blue below it, and orange above */
+    double black, white; /* the ends of the scale; if they are equal, those of the values */
+} kb_image_grid;
+
+/* Up to 8 grids, one below the other, each with its first 100 images. */
+kb_status kb_plot_images(FILE *stream, const kb_image_grid *grids, size_t count,
+                         const kb_plot_options *options, kb_error *error);
+
 KB_END_PUBLIC
 #endif

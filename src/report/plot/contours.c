@@ -112,12 +112,10 @@ static void follow(const kb_field *f, double level, size_t start, kb_stroke *str
     kb_lift_stroke(stroke);
 }
 
-static void trace_level(const kb_field *f, kb_pen pen, double level, bool area, site *label)
+static void trace_level(const kb_field *f, kb_stroke stroke, double level, site *label)
 {
-    if (f->rows == 0)
-        return;
-    memset(f->seen, 0, f->columns * f->rows);
-    kb_stroke stroke = kb_begin_stroke(f->panel, pen, area);
+    if (f->rows > 0)
+        memset(f->seen, 0, f->columns * f->rows);
     for (size_t node = 0; node + 1 < f->columns * f->rows; node++)
         if (!f->seen[node] && f->values[node] >= level && !(f->values[node + 1] >= level))
             follow(f, level, node, &stroke, label);
@@ -126,12 +124,24 @@ static void trace_level(const kb_field *f, kb_pen pen, double level, bool area, 
 
 void kb_draw_level(const kb_field *field, kb_pen pen, double level)
 {
-    trace_level(field, pen, level, false, NULL);
+    trace_level(field, kb_begin_stroke(field->panel, pen, false), level, NULL);
 }
 
 void kb_fill_above(const kb_field *field, kb_pen pen, double level)
 {
-    trace_level(field, pen, level, true, NULL);
+    trace_level(field, kb_begin_stroke(field->panel, pen, true), level, NULL);
+}
+
+/* The regions above the level are holes in a box that is walked around the other way. */
+void kb_fill_below(const kb_field *field, kb_pen pen, double level)
+{
+    const kb_panel *p = field->panel;
+    kb_stroke stroke = kb_begin_stroke(field->panel, pen, true);
+    for (int k = 0; k < 4; k++)
+        kb_stroke_to(&stroke, (kb_xy){p->left + (k < 2 ? -9 : p->width + 9),
+                                      p->top + (k % 3 ? p->height + 9 : -9)});
+    kb_lift_stroke(&stroke);
+    trace_level(field, stroke, level, NULL);
 }
 
 /* The number with the fewest digits in an interval. */
@@ -192,7 +202,7 @@ void kb_draw_contours(const kb_field *f, kb_spacing spacing, const char *legend)
         site label = {.font = {.role = "level", .size = LEVEL_FONT, .colour = KB_GREY},
                       .caption = kb_numeral(levels[k], 13),
                       .cost = INFINITY};
-        trace_level(f, pen, levels[k], false, &label);
+        trace_level(f, kb_begin_stroke(f->panel, pen, false), levels[k], &label);
         if (isfinite(label.cost))
             kb_put_label(f->panel, label.pixel, label.font, label.caption.text);
     }

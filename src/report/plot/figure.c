@@ -256,7 +256,9 @@ kb_status kb_abandon_figure(kb_figure *figure, kb_status status)
 kb_status kb_finish_figure(kb_figure *figure, FILE *stream, const kb_plot_options *options,
                            kb_error *error)
 {
-    double width = ceil(fmax(figure->size.x, LEAST_WIDTH)), top = *figure->subtitle.text ? 60 : 38;
+    const char *title = options && options->title ? options->title : figure->title.text;
+    double width = ceil(fmax(figure->size.x, LEAST_WIDTH));
+    double top = *figure->subtitle.text ? 60 : *title ? 38 : 6;
     kb_text page = {0}, legend = {0};
     double height = top + figure->size.y;
     height = ceil(height + draw_legend(figure, &legend, height, width) + 6);
@@ -268,8 +270,7 @@ kb_status kb_finish_figure(kb_figure *figure, FILE *stream, const kb_plot_option
                    width, height, width, height, KB_INK);
     kb_svg_box(&page, kb_area_pen(NULL, KB_WHITE, 1), (kb_xy){0, 0}, (kb_xy){width, height}, 0);
     kb_svg_text(&page, (kb_xy){width / 2, 22},
-                (kb_font){.role = "title", .size = 18, .room = width - 24, .bold = true},
-                options && options->title ? options->title : figure->title.text);
+                (kb_font){.role = "title", .size = 18, .room = width - 24, .bold = true}, title);
     if (*figure->subtitle.text)
         kb_svg_text(
             &page, (kb_xy){width / 2, 46},

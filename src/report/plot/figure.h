@@ -22,7 +22,8 @@
 
 enum {
     KB_MAX_LEGEND = 20,
-    KB_PANEL_SIDE = 380, /* of a panel that has another beside it */
+    KB_MOST_NAMED_GROUPS = 14, /* that a legend lists */
+    KB_PANEL_SIDE = 380,       /* of a panel that has another beside it */
     KB_PANEL_WIDTH = 560,
     KB_LABEL_FONT = 13,
 };
@@ -181,8 +182,9 @@ void kb_end_stroke(kb_stroke *stroke);
 void kb_draw_marker(kb_panel *panel, kb_pen pen, kb_xy point);
 /* A line with markers on as many of its points as have room. */
 void kb_draw_series(kb_panel *panel, kb_pen pen, kb_points points);
-/* Point i has pens[groups[i]], or pens[0] if `groups` is NULL. Many points become small squares
- * that are the darker the more points they hold; the legend then says so. */
+/* Point i has pens[groups[i]], or pens[0] if `groups` is NULL. Many points become small squares,
+ * in the colours of the first KB_COLOURS pens, that are the darker the more points they hold; the
+ * legend then says so. */
 void kb_draw_cloud(kb_panel *panel, const kb_pen *pens, size_t pen_count, const size_t *groups,
                    kb_points points);
 
@@ -211,6 +213,8 @@ kb_field kb_sample_field(kb_panel *panel, double (*at)(kb_xy, const void *), con
 /* The curve on which the field is `level`, and the area in which it is at least that. */
 void kb_draw_level(const kb_field *field, kb_pen pen, double level);
 void kb_fill_above(const kb_field *field, kb_pen pen, double level);
+/* The rest of the panel. */
+void kb_fill_below(const kb_field *field, kb_pen pen, double level);
 
 typedef enum kb_spacing {
     KB_EVEN_LEVELS,

@@ -1,11 +1,13 @@
 sources += files(
   'axis.c',
+  'bars.c',
   'contours.c',
   'curves.c',
   'dp.c',
   'figure.c',
   'fit.c',
   'graph.c',
+  'images.c',
   'labels.c',
   'landscape.c',
   'lines.c',

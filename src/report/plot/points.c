@@ -79,7 +79,7 @@ static void count_points(const kb_panel *p, census *c, const size_t *groups, kb_
             continue;
         cell *at = c->cells + (size_t)((pixel.y - p->top) / CELL) * c->columns +
                    (size_t)((pixel.x - p->left) / CELL);
-        size_t group = groups ? groups[i] : 0;
+        size_t group = groups ? groups[i] % KB_COLOURS : 0;
         if (at->lead == 0)
             at->group = group;
         at->lead = at->group == group ? at->lead + 1 : at->lead - 1;
@@ -128,7 +128,7 @@ void kb_draw_cloud(kb_panel *p, const kb_pen *pens, size_t pen_count, const size
         return;
     count_points(p, &c, groups, points);
     kb_text_add(&p->figure->front, "<g shape-rendering=\"crispEdges\">\n");
-    for (size_t g = 0; g < pen_count; g++)
+    for (size_t g = 0; g < kb_min_size(pen_count, KB_COLOURS); g++)
         for (int shade = 1; shade <= SHADES; shade++)
             draw_runs(p, &c, pens[g], g, shade);
     kb_text_add(&p->figure->front, "</g>\n");
