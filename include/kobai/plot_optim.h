@@ -12,6 +12,7 @@
 #include <kobai/plot.h>
 #include <kobai/qp.h>
 #include <kobai/quadform.h>
+#include <kobai/roots.h>
 
 KB_BEGIN_PUBLIC
 
@@ -42,6 +43,12 @@ typedef struct kb_plot_run {
  * one variable and over the contours of one of two; with more variables, f is drawn by the step. */
 kb_status kb_plot_minimize(FILE *stream, const kb_landscape *landscape, const kb_plot_run *runs,
                            size_t count, const kb_plot_options *options, kb_error *error);
+
+/* The residuals of the options' steps; and the path, on the graph of one equation in one unknown,
+ * or among the curves of equations in two. x is the answer of kb_roots. */
+kb_status kb_plot_roots(FILE *stream, kb_equations *equations, const double *x,
+                        const kb_roots_result *result, const kb_plot_options *options,
+                        kb_error *error);
 
 /* The data, the fitted curve with its bands at a level such as 0.95, and the residuals. A model of
  * several columns is drawn as the observed values against the fitted ones. */

@@ -1,6 +1,8 @@
 #include "commands.h"
 #include "em_start.h"
+#include "plot.h"
 
+#include <kobai/plot_stats.h>
 #include <kobai/print_mixture.h>
 
 #include <ctype.h>
@@ -9,6 +11,7 @@
 
 enum {
     MOST_BY_DEFAULT = 9,
+    MOST_RECORDED = 1000, /* entries of the covariances, for the plot of the log-likelihood */
     MAX_SAMPLES = 100000000,
 };
 
@@ -31,6 +34,7 @@ static const cli_option options[] = {
     {"out", "FILE",
      "write the rows, or the new ones, with the columns component, r0, r1, ... and log_density "
      "(.csv, .tsv, .npy)"},
+    CLI_PLOT_OPTIONS("the components over the data, with the log-likelihood or the BIC"),
     {0},
 };
 
@@ -105,6 +109,8 @@ static bool read_operands(cli_call *call, request *r)
     r->options.start = given ? &r->start.mixture : NULL;
     r->options.row_weights = data->weights;
     r->options.names = data->names;
+    if (r->least == r->most && r->most * data->X.cols * data->X.cols <= MOST_RECORDED)
+        r->options.em.trace = cli_plot_trace(call);
     r->options.missing = data->missing_count > 0;
     if (predict)
         r->new_rows =
@@ -207,7 +213,8 @@ static int solve(cli_call *call, const request *r)
     int exit_status = EXIT_BAD_INPUT;
     if (!kb_status_has_result(status))
         cli_refuse("%s", result.message);
-    else if (apply(call, r, &result.mixture))
+    else if (apply(call, r, &result.mixture) &&
+             CLI_PLOT(call, kb_plot_mixture, X, r->data->weights, &result))
         exit_status = cli_finish(status, kb_print_mixture(stdout, X, &r->options, &result,
                                                           r->new_rows ? &r->new_rows->X : NULL,
                                                           &call->print));

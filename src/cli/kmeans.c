@@ -1,6 +1,8 @@
 #include "commands.h"
+#include "plot.h"
 #include "sample.h"
 
+#include <kobai/plot_stats.h>
 #include <kobai/print_kmeans.h>
 
 #include <math.h>
@@ -18,6 +20,7 @@ static const cli_option options[] = {
     {"predict", "TABLE", "also give these new rows their nearest centres"},
     {"out", "FILE",
      "write the rows, or the new ones, with a column \"cluster\" (.csv, .tsv, .npy)"},
+    CLI_PLOT_OPTIONS("the clusters and their centres, and with --from the centres' ways"),
     {0},
 };
 
@@ -29,7 +32,7 @@ static bool read_options(const cli_call *call, size_t *k, kb_kmeans_options *cho
                  cli_count_within(call, "seed", 0, UINT32_MAX, &seed) &&
                  cli_count(call, "max-iterations", &chosen->max_iterations);
     chosen->seed = (uint32_t)seed;
-    chosen->trace = call->trace;
+    chosen->trace = cli_value(call, "from") ? cli_plot_trace(call) : call->trace;
     chosen->start = cli_value(call, "from") ? KB_KMEANS_GIVEN : KB_KMEANS_PLUS_PLUS;
     if (cli_value(call, "restarts"))
         chosen->max_work = INFINITY;
@@ -55,7 +58,8 @@ static int solve(cli_call *call, const kb_sample *data, const kb_sample *new_row
     if (new_rows && kb_kmeans_assign(new_rows->X, kb_const(centers), predicted, &error) != KB_OK)
         return cli_refuse("--predict: %s", error.message);
     kb_new_columns column = {.name = "cluster", .labels = new_rows ? predicted : labels};
-    if (!cli_write_beside(call, new_rows ? new_rows : data, &column, 1))
+    if (!cli_write_beside(call, new_rows ? new_rows : data, &column, 1) ||
+        !CLI_PLOT(call, kb_plot_kmeans, data->X, kb_const(centers), labels))
         return EXIT_BAD_INPUT;
     return cli_finish(status,
                       kb_print_kmeans(stdout, data->X, kb_const(centers), labels, chosen, &result,

@@ -1,8 +1,10 @@
 /* The commands pca and whiten. Each fits or loads a transform, and then puts rows through it. */
 #include "commands.h"
+#include "plot.h"
 #include "sample.h"
 
 #include <kobai/pca_file.h>
+#include <kobai/plot_stats.h>
 #include <kobai/print_pca.h>
 
 #include <stdlib.h>
@@ -25,6 +27,7 @@ enum {
 static const cli_option pca_options[] = {
     FITTING_OPTIONS,
     {"reconstruct", NULL, "also rebuild the rows from their scores"},
+    CLI_PLOT_OPTIONS("the axes or the scores, and the shares of the variance"),
     {0},
 };
 
@@ -34,6 +37,7 @@ static const cli_option whiten_options[] = {
     {"tolerance", "T",
      "leave out a component with at most this share of its columns' variance (1e-12)"},
     FITTING_OPTIONS,
+    CLI_PLOT_OPTIONS("the first two columns before and after"),
     {0},
 };
 
@@ -194,6 +198,14 @@ static bool save(job *j, const char *path)
                          &j->error);
 }
 
+/* The data, or with --load the rows that were given or restored. */
+static bool draw(const job *j, const kb_transformed_rows *rows)
+{
+    kb_const_matrix X = j->data ? j->data->X : rows->given.data ? rows->given : rows->restored;
+    return j->whitens ? CLI_PLOT(j->call, kb_plot_whitening, X, j->whitening)
+                      : CLI_PLOT(j->call, kb_plot_pca, X, j->pca);
+}
+
 static int carry_out(job *j)
 {
     cli_call *call = j->call;
@@ -208,7 +220,8 @@ static int carry_out(job *j)
     j->outputs = j->whitens ? j->whitening->outputs : j->pca->count;
     const char *new_rows = from ? call->operands[0] : cli_value(call, "predict");
     kb_transformed_rows rows = {0};
-    if ((new_rows && !read_new_rows(j, new_rows)) || !take_rows(j, &rows) || (to && !save(j, to)))
+    if ((new_rows && !read_new_rows(j, new_rows)) || !take_rows(j, &rows) || (to && !save(j, to)) ||
+        !draw(j, &rows))
         return EXIT_BAD_INPUT;
     return cli_finish(KB_OK, j->whitens
                                  ? kb_print_whitening(stdout, j->whitening, &rows, &call->print)

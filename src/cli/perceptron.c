@@ -1,6 +1,8 @@
 #include "commands.h"
+#include "plot.h"
 #include "sample.h"
 
+#include <kobai/plot_net.h>
 #include <kobai/print_perceptron.h>
 
 #include <stdlib.h>
@@ -45,10 +47,11 @@ static int learn(cli_call *call, kb_const_matrix X, const double *targets,
         cli_start_clock(call);
         kb_status status = kb_perceptron(X, targets, unit, &chosen, &result);
         cli_stop_clock(call);
-        exit_status = kb_status_has_result(status)
-                          ? cli_finish(status, kb_print_perceptron(stdout, X, targets, classes,
-                                                                   unit, &result, &call->print))
-                          : cli_refuse("%s", result.message);
+        exit_status = !kb_status_has_result(status) ? cli_refuse("%s", result.message)
+                      : !CLI_PLOT(call, kb_plot_perceptron, X, targets, classes, unit, &result)
+                          ? EXIT_BAD_INPUT
+                          : cli_finish(status, kb_print_perceptron(stdout, X, targets, classes,
+                                                                   unit, &result, &call->print));
         kb_perceptron_result_free(&result);
     }
     free(unit);
@@ -108,6 +111,7 @@ static const cli_option options[] = {
     {"rate", "R", "the size of a correction (1)"},
     {"epochs", "N", "the most epochs, even if the weights repeat (1000, or until they do)"},
     {"from", "UNIT", "the first weights and then the bias, as in \"[0.5 0.5 0]\" (zeros)"},
+    CLI_PLOT_OPTIONS("the mistakes of each epoch, and for two inputs the line"),
     {0},
 };
 

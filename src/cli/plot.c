@@ -9,6 +9,8 @@ bool cli_begin_plot(cli_call *call, kb_steps *steps)
     const char *path = cli_value(call, "plot");
     if (!path)
         return !cli_value(call, "title") || cli_fail("--title is the title of --plot FILE.svg");
+    if (cli_value(call, "check"))
+        return cli_fail("--plot draws the solver's own answer, so it does not go with --check");
     if (!cli_ends_with(path, ".svg"))
         return cli_fail("--plot writes SVG, to a file whose name ends in .svg, and not to \"%s\"; "
                         "rsvg-convert turns that into PNG or PDF",

@@ -1,6 +1,9 @@
 #include "check.h"
 #include "commands.h"
+#include "plot.h"
 #include "point.h"
+
+#include <kobai/plot_optim.h>
 
 #include <stdlib.h>
 
@@ -10,6 +13,7 @@ static const cli_option options[] = {
     {"max-iterations", "N", "the most steps (1000)"},
     {"tolerance", "T", "the relative accuracy that a root must have (1e-10)"},
     CLI_CHECK_OPTION("x=1.93,y=0.518; it needs no start"),
+    CLI_PLOT_OPTIONS("the path among the equations' curves, and the residuals"),
     {0},
 };
 
@@ -21,7 +25,7 @@ static bool read_options(cli_call *call, kb_roots_options *chosen)
                  cli_count(call, "max-iterations", &chosen->max_iterations) &&
                  cli_number(call, "tolerance", &chosen->tolerance);
     chosen->method = (kb_roots_method)method;
-    chosen->trace = call->trace;
+    chosen->trace = cli_plot_trace(call);
     return valid;
 }
 
@@ -43,10 +47,11 @@ static int solve(cli_call *call, kb_equations *equations, const kb_assignments *
     cli_start_clock(call);
     kb_status status = kb_roots(&problem, x, &chosen, &result);
     cli_stop_clock(call);
-    int exit_status = kb_status_has_result(status)
-                          ? cli_finish(status, kb_print_roots(stdout, equations, start->values, x,
-                                                              n, &result, &call->print))
-                          : cli_refuse("%s", result.message);
+    int exit_status = !kb_status_has_result(status) ? cli_refuse("%s", result.message)
+                      : !CLI_PLOT(call, kb_plot_roots, equations, x, &result)
+                          ? EXIT_BAD_INPUT
+                          : cli_finish(status, kb_print_roots(stdout, equations, start->values, x,
+                                                              n, &result, &call->print));
     free(x);
     return exit_status;
 }

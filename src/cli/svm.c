@@ -1,6 +1,8 @@
 #include "commands.h"
+#include "plot.h"
 #include "sample.h"
 
+#include <kobai/plot_stats.h>
 #include <kobai/print_svm.h>
 
 #include <math.h>
@@ -20,6 +22,7 @@ static const cli_option options[] = {
     {"max-iterations", "N", "for each pair of classes (100000)"},
     {"predict", "TABLE", "also classify these new rows, and score them if they have the target"},
     {"out", "FILE", "write the rows, or the new ones, with the predicted class (.csv, .tsv, .npy)"},
+    CLI_PLOT_OPTIONS("the classes, the margin and the support vectors"),
     {0},
 };
 
@@ -116,6 +119,7 @@ static int train(cli_call *call, const kb_sample *data, const kb_sample *new_row
     bool ready = !has_f || (classify(&result, data, &fitted) &&
                             (!new_rows || classify(&result, data, &fresh)) &&
                             write_out(call, data, new_rows ? &fresh : &fitted));
+    ready = ready && CLI_PLOT(call, kb_plot_svm, &problem, &result);
     int exit_status =
         ready ? cli_finish(status,
                            kb_print_svm(stdout, &problem, chosen, &result, &fitted.predictions,

@@ -160,12 +160,22 @@ kb_ticks kb_ticks_of(const kb_axis *axis, bool horizontal)
     return ticks;
 }
 
+/* With the fewest digits that keep it to a small part of the range. */
+static kb_caption offset_caption(const kb_axis *axis, double offset)
+{
+    int digits = 1;
+    while (digits < 17 && fabs(kb_strtod(KB_SAY("%.*g", digits, offset), NULL) - offset) >
+                              (axis->high - axis->low) / 10)
+        digits++;
+    return kb_numeral(fabs(offset), digits);
+}
+
 kb_caption kb_axis_title(const kb_axis *axis, const kb_ticks *ticks, double size, double room)
 {
     kb_caption tail = {""};
     if (ticks->offset != 0)
         tail = kb_say(" %s %s", ticks->offset > 0 ? "−" : "+",
-                      kb_numeral(fabs(ticks->offset), 15).text);
+                      offset_caption(axis, ticks->offset).text);
     if (ticks->exponent != 0)
         tail = kb_say("%s, in units of %s", tail.text, kb_power_of_ten(ticks->exponent).text);
     room -= kb_text_width(tail.text, size);

@@ -7,7 +7,8 @@ enum {
     IN_A_ROW = 4,
 };
 
-kb_bins kb_bin(const double *values, size_t n, size_t stride, const kb_axis *range)
+kb_bins kb_bin(const double *values, size_t n, size_t stride, const double *weights,
+               const kb_axis *range)
 {
     kb_axis axis = range ? *range : (kb_axis){0};
     for (size_t i = 0; !range && i < n; i++)
@@ -19,12 +20,13 @@ kb_bins kb_bin(const double *values, size_t n, size_t stride, const kb_axis *ran
     bins.count = (size_t)fmax(1, fmin(KB_MOST_BINS, ceil((axis.high - bins.low) / bins.width)));
     for (size_t i = 0; i < n; i++) {
         double place = (values[i * stride] - bins.low) / bins.width + 1e-9;
+        double weight = weights ? weights[i] : 1;
         if (isfinite(values[i * stride])) {
-            bins.heights[(size_t)kb_smaller(kb_larger(place, 0), (double)bins.count - 1)]++;
-            total++;
+            bins.heights[(size_t)kb_smaller(kb_larger(place, 0), (double)bins.count - 1)] += weight;
+            total += weight;
         }
     }
-    kb_scale_bins(&bins, 1 / fmax(total, 1));
+    kb_scale_bins(&bins, total > 0 ? 1 / total : 0);
     return bins;
 }
 
@@ -93,7 +95,7 @@ kb_status kb_plot_histograms(FILE *stream, const kb_histogram *histograms, size_
     for (size_t k = 0; k < count; k++) {
         const kb_histogram *h = &histograms[k];
         kb_caption summary = summary_of(h);
-        kb_bins bins = kb_bin(h->values, h->count, 1, &range);
+        kb_bins bins = kb_bin(h->values, h->count, 1, NULL, &range);
         kb_scale_bins(&bins, 100);
         kb_panel p = {.x.label = summary.text,
                       .heading = h->name ? h->name : "",

@@ -16,8 +16,9 @@ typedef struct kb_bins {
 } kb_bins;
 
 /* The shares of the finite values in bins of a round width, over their own range or one that holds
- * it. */
-kb_bins kb_bin(const double *values, size_t n, size_t stride, const kb_axis *range);
+ * it. `weights` may be NULL. */
+kb_bins kb_bin(const double *values, size_t n, size_t stride, const double *weights,
+               const kb_axis *range);
 void kb_scale_bins(kb_bins *bins, double factor);
 
 /* With room above the tallest, for a tight y axis. */

@@ -244,7 +244,7 @@ kb_status kb_plot_dp_knapsack(FILE *stream, const kb_knapsack *problem, const kb
         t.column_unit = first->cols > 1 ? kb_strtod(first->column_names[1], NULL) : 1;
     if (first && problem->count <= MOST_NAMED) {
         t.row_names = name_items(&figure, problem, options);
-        t.row_label = "item (weight, value)";
+        t.row_names_label = "item (weight, value)";
     }
     double *values = fill_table(&figure, &t, kb_steps_in(options), 1);
     if (values)

@@ -198,7 +198,7 @@ static void draw_entry(kb_text *out, const kb_legend_entry *entry, kb_xy at, dou
     else if (pen.width > 0)
         kb_svg_segment(out, pen, at, (kb_xy){at.x + SAMPLE_WIDTH, at.y});
     if (pen.marker != KB_NO_MARKER) {
-        pen.radius = fmax(pen.radius, 4);
+        pen.radius = fmin(fmax(pen.radius, 4), 7);
         kb_svg_begin_markers(out, pen);
         kb_svg_marker(out, pen, (kb_xy){at.x + SAMPLE_WIDTH / 2.0, at.y});
         kb_svg_end(out);

@@ -113,6 +113,9 @@ static void draw_band(kb_panel *p, const picture *f, const double *x, const kb_f
         if (n < 2)
             continue;
         kb_draw_area(p, pen, kb_pairs_of(outline, 2 * n));
+        for (size_t side = 0; prediction && f->data.rows > MOST_ERROR_BARS && side < 2; side++)
+            kb_draw_line(p, kb_line_pen(NULL, KB_ORANGE, 1.6, KB_SOLID), /* over the points */
+                         kb_pairs_of(outline + side * n, n));
         kb_add_legend(p->figure, pen, KB_SAY("%s%% %s band", KB_NUMERAL(100 * f->level), pen.role));
     }
 }
@@ -152,6 +155,9 @@ static kb_status draw_curve(picture *f)
     if (predicts)
         draw_band(&p, f, x, bands, true);
     draw_band(&p, f, x, bands, false);
+    if (!pen.behind)
+        kb_draw_line(&p, kb_line_pen(NULL, KB_WHITE, 4.5, KB_SOLID),
+                     kb_points_of(x, y, CURVE_POINTS));
     kb_draw_line(&p, pen, kb_points_of(x, y, CURVE_POINTS));
     kb_close_panel(&p);
     return KB_OK;

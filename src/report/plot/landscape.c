@@ -4,8 +4,8 @@
 
 enum {
     MOST_BOUNDARIES = 10, /* more are shown only by the region */
-    SURVEY = 81,          /* samples each way, when looking around a view */
-    SURVEY_REACH = 4,     /* in views, on each side */
+    GRAPH_POINTS = 801,
+    SURVEY = 81, /* samples each way, when looking around a view */
 };
 
 /* Variable j, or row i as n + i; or SIZE_MAX for all the inequalities at once. */
@@ -16,7 +16,7 @@ typedef struct limit {
 
 bool kb_prepare_ground(kb_ground *ground, kb_figure *figure, const kb_landscape *landscape)
 {
-    *ground = (kb_ground){.landscape = landscape};
+    *ground = (kb_ground){.landscape = landscape, .paths = 1};
     if (landscape->constraints)
         ground->constraints = *landscape->constraints;
     ground->rows = KB_SCRATCH(figure, double, ground->constraints.m);
@@ -87,14 +87,14 @@ static double slack_at(kb_xy point, const void *data)
     return slack;
 }
 
-/* If the limit's boundary closes within the survey around `view`, the panel covers it. */
-static void cover_if_closed(kb_panel *p, const kb_panel *view, limit l)
+/* If the limit's boundary closes within so many views around `view`, the panel covers it. */
+static bool cover_if_closed(kb_panel *p, const kb_panel *view, limit l, int reach)
 {
     kb_panel found = {0};
-    kb_xy step = {(view->x.high - view->x.low) * (2 * SURVEY_REACH + 1) / (SURVEY - 1),
-                  (view->y.high - view->y.low) * (2 * SURVEY_REACH + 1) / (SURVEY - 1)};
-    kb_xy corner = {view->x.low - SURVEY_REACH * (view->x.high - view->x.low),
-                    view->y.low - SURVEY_REACH * (view->y.high - view->y.low)};
+    kb_xy step = {(view->x.high - view->x.low) * (2 * reach + 1) / (SURVEY - 1),
+                  (view->y.high - view->y.low) * (2 * reach + 1) / (SURVEY - 1)};
+    kb_xy corner = {view->x.low - reach * (view->x.high - view->x.low),
+                    view->y.low - reach * (view->y.high - view->y.low)};
     bool outside = slack_at(corner, &l) >= 0;
     for (int i = 0; i < SURVEY; i++)
         for (int j = 0; j < SURVEY; j++) {
@@ -102,16 +102,18 @@ static void cover_if_closed(kb_panel *p, const kb_panel *view, limit l)
             if ((slack_at(point, &l) >= 0) == outside)
                 continue;
             if (i % (SURVEY - 1) == 0 || j % (SURVEY - 1) == 0)
-                return;
+                return false;
             kb_cover_point(&found, point);
         }
     if (found.x.covered) {
         kb_cover_point(p, (kb_xy){found.x.low - step.x, found.y.low - step.y});
         kb_cover_point(p, (kb_xy){found.x.high + step.x, found.y.high + step.y});
     }
+    return found.x.covered;
 }
 
-void kb_cover_constraints(kb_panel *p, const kb_ground *g)
+/* Widens a view to hold the bounds, and the closed boundaries, that lie near it. */
+static void cover_constraints(kb_panel *p, const kb_ground *g)
 {
     const kb_panel view = *p;
     size_t n = variable_count(g);
@@ -124,32 +126,39 @@ void kb_cover_constraints(kb_panel *p, const kb_ground *g)
         }
     if (n < 2 || !g->landscape->constraints)
         return;
-    cover_if_closed(p, &view, (limit){g, SIZE_MAX});
-    for (size_t i = 0; i < kb_min_size(g->constraints.m, MOST_BOUNDARIES); i++)
-        cover_if_closed(p, &view, (limit){g, n + i});
+    for (size_t i = 0; i <= kb_min_size(g->constraints.m, MOST_BOUNDARIES); i++) {
+        limit l = {g, i ? n + i - 1 : SIZE_MAX};
+        if (!cover_if_closed(p, &view, l, 2))
+            cover_if_closed(p, &view, l, 6);
+    }
+}
+
+static void add_statement(kb_figure *figure, kb_caption *list, const kb_syntax *syntax, size_t i)
+{
+    kb_text text = {0};
+    kb_write_statement(&text, syntax, i, false);
+    figure->failed |= text.failed;
+    *list = kb_say("%s%s%s", list->text, *list->text ? ", " : "",
+                   kb_typeset(kb_text_string(&text)).text);
+    kb_free(text.data);
 }
 
 static kb_caption name_of(kb_figure *figure, const kb_ground *g, size_t place)
 {
     const kb_inequalities *typed = g->landscape->typed;
-    kb_caption name = {""};
-    for (size_t i = 0; typed && i < typed->count; i++)
-        for (size_t k = 0; typed->items[i].place == place && k < typed->items[i].links; k++) {
-            kb_text text = {0};
-            kb_write_statement(&text, &typed->system.syntax, typed->items[i].statement + k, false);
-            figure->failed |= text.failed;
-            if (!text.failed)
-                name =
-                    kb_say("%s%s%s", name.text, *name.text ? ", " : "", kb_typeset(text.data).text);
-            kb_free(text.data);
-        }
     size_t n = variable_count(g);
+    kb_caption name = {""};
+    if (g->equations)
+        add_statement(figure, &name, g->equations, place - n);
+    for (size_t i = 0; typed && i < typed->count; i++)
+        for (size_t k = 0; typed->items[i].place == place && k < typed->items[i].links; k++)
+            add_statement(figure, &name, &typed->system.syntax, typed->items[i].statement + k);
     return *name.text  ? name
            : place < n ? kb_say("bounds on variable %zu", place + 1)
                        : kb_say("constraint %zu", place - n + 1);
 }
 
-void kb_draw_constraints(kb_panel *p, const kb_ground *g, size_t first_pen)
+static void draw_constraints(kb_panel *p, const kb_ground *g)
 {
     size_t places = variable_count(g) + g->constraints.m, drawn = 0;
     bool region = false, equations = false;
@@ -160,7 +169,7 @@ void kb_draw_constraints(kb_panel *p, const kb_ground *g, size_t first_pen)
         *(is_equation(g, k) ? &equations : &region) = true;
         if (drawn == MOST_BOUNDARIES)
             continue;
-        kb_pen pen = kb_series_pen(first_pen + drawn++, "constraint");
+        kb_pen pen = kb_series_pen(g->paths + drawn++, "constraint");
         pen.marker = KB_NO_MARKER;
         pen.dash = (kb_dash)((drawn - 1) % KB_DASHES);
         pen.width = is_equation(g, k) ? 2.5 : 1.6;
@@ -176,4 +185,53 @@ void kb_draw_constraints(kb_panel *p, const kb_ground *g, size_t first_pen)
     kb_pen pen = kb_area_pen("region", KB_SKY, 0.2);
     kb_fill_above(&field, pen, 0);
     kb_add_legend(p->figure, pen, equations ? "the inequalities hold" : "feasible region");
+}
+
+/* An axis along which the path hardly moves takes after the other one. */
+void kb_open_plane(kb_figure *figure, kb_panel *p, const kb_ground *g)
+{
+    double across = p->x.high - p->x.low, up = p->y.high - p->y.low, most = fmax(across, up);
+    for (int k = 0; k < 2; k++) {
+        kb_axis *axis = k ? &p->y : &p->x;
+        double span = k ? up : across;
+        double least = g->landscape->constraints ? most : most / 2;
+        if (span == 0 || (span < least && span > most / 1e3)) {
+            axis->low -= (least - span) / 2;
+            axis->high += (least - span) / 2;
+        }
+        kb_widen(axis, g->landscape->constraints ? 0.35 : 0.18);
+    }
+    cover_constraints(p, g);
+    p->aspect = KB_EQUAL_IF_NEAR;
+    p->no_grid = true;
+    kb_open_panel(figure, p, 1.2 * KB_PANEL_SIDE, KB_PANEL_SIDE);
+    draw_constraints(p, g);
+}
+
+void kb_open_graph(kb_figure *figure, kb_panel *p, const kb_ground *g, double room,
+                   const char *legend)
+{
+    kb_widen(&p->x, room);
+    cover_constraints(p, g);
+    kb_widen(&p->x, room / 8);
+    p->x.tight = true;
+
+    /* The graph may rise out of the view, as it does at a pole. */
+    kb_axis seen = p->y;
+    if (seen.high > seen.low)
+        kb_widen(&seen, 0.6);
+    kb_xy graph[GRAPH_POINTS];
+    for (int k = 0; k < GRAPH_POINTS; k++) {
+        double x = p->x.low + (p->x.high - p->x.low) * k / (GRAPH_POINTS - 1);
+        graph[k] = (kb_xy){fmin(x, p->x.high), 0};
+        graph[k].y = kb_height_at(graph[k], g);
+        if (seen.low == seen.high || (graph[k].y >= seen.low && graph[k].y <= seen.high))
+            kb_cover(&p->y, graph[k].y);
+    }
+    kb_widen(&p->y, 0.05);
+    kb_open_panel(figure, p, 1.2 * KB_PANEL_SIDE, KB_PANEL_SIDE);
+    draw_constraints(p, g);
+    kb_pen pen = kb_line_pen("graph", KB_GREY, 1.5, KB_SOLID);
+    kb_draw_line(p, pen, kb_pairs_of(graph, GRAPH_POINTS));
+    kb_add_legend(figure, pen, legend);
 }

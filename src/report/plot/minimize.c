@@ -2,7 +2,6 @@
 #include "report/plot/landscape.h"
 
 enum {
-    GRAPH_POINTS = 801,
     NUMBERED = 5, /* the first iterates of a lone run in one variable */
 };
 
@@ -82,30 +81,11 @@ static kb_xy draw_paths(kb_panel *p, picture *m, bool joined)
     return end;
 }
 
-/* Room around the paths. An axis along which they hardly move takes after the other one. */
-static void frame_plane(kb_panel *p, const picture *m)
-{
-    cover_paths(p, m);
-    double across = p->x.high - p->x.low, up = p->y.high - p->y.low, most = fmax(across, up);
-    for (int k = 0; k < 2; k++) {
-        kb_axis *axis = k ? &p->y : &p->x;
-        double span = k ? up : across, size = fmax(fabs(axis->low), fabs(axis->high));
-        if (span <= 1e-6 * size || (span < most / 3 && span > most / 1e3)) {
-            axis->low -= most / 6;
-            axis->high += most / 6;
-        }
-        kb_widen(axis, m->ground.landscape->constraints ? 0.35 : 0.18);
-    }
-    kb_cover_constraints(p, &m->ground);
-}
-
 static void draw_plane(picture *m)
 {
-    kb_panel p = {
-        .x.label = m->x.text, .y.label = m->y.text, .aspect = KB_EQUAL_IF_NEAR, .no_grid = true};
-    frame_plane(&p, m);
-    kb_open_panel(&m->figure, &p, 1.2 * KB_PANEL_SIDE, KB_PANEL_SIDE);
-    kb_draw_constraints(&p, &m->ground, m->count);
+    kb_panel p = {.x.label = m->x.text, .y.label = m->y.text};
+    cover_paths(&p, m);
+    kb_open_plane(&m->figure, &p, &m->ground);
     kb_xy end = draw_paths(&p, m, true);
     kb_label_point(&p, end, KB_INK, kb_coordinates(&p, end).text);
     kb_field field = kb_sample_field(&p, kb_height_at, &m->ground);
@@ -127,28 +107,7 @@ static void draw_graph(picture *m)
         kb_cover(&p.x, point.x);
         kb_cover(&p.y, point.y);
     }
-    kb_widen(&p.x, search ? 0 : 0.25);
-    kb_cover_constraints(&p, &m->ground);
-    kb_widen(&p.x, search ? 0 : 0.03);
-    p.x.tight = true;
-
-    /* The graph may rise out of the view, as it does at a pole. */
-    kb_axis seen = p.y;
-    if (seen.high > seen.low)
-        kb_widen(&seen, 0.6);
-    kb_xy graph[GRAPH_POINTS];
-    for (int k = 0; k < GRAPH_POINTS; k++) {
-        graph[k] = (kb_xy){p.x.low + (p.x.high - p.x.low) * k / (GRAPH_POINTS - 1), 0};
-        graph[k].y = kb_height_at(graph[k], &m->ground);
-        if (seen.low == seen.high || (graph[k].y >= seen.low && graph[k].y <= seen.high))
-            kb_cover(&p.y, graph[k].y);
-    }
-    kb_widen(&p.y, 0.05);
-    kb_open_panel(&m->figure, &p, 1.2 * KB_PANEL_SIDE, KB_PANEL_SIDE);
-    kb_draw_constraints(&p, &m->ground, m->count);
-    kb_pen pen = kb_line_pen("graph", KB_GREY, 1.5, KB_SOLID);
-    kb_draw_line(&p, pen, kb_pairs_of(graph, GRAPH_POINTS));
-    kb_add_legend(&m->figure, pen, "f");
+    kb_open_graph(&m->figure, &p, &m->ground, search ? 0 : 0.25, "f");
     kb_xy end = draw_paths(&p, m, !search);
     kb_label_point(&p, end, KB_INK, kb_coordinates(&p, end).text);
     for (size_t k = 0; m->count == 1 && k < kb_min_size(m->paths->n, NUMBERED); k++) {
@@ -261,6 +220,7 @@ kb_status kb_plot_minimize(FILE *stream, const kb_landscape *landscape, const kb
     for (size_t r = 0; m.paths && r < count; r++)
         m.paths[r] = path_of(&m, runs[r].steps);
     if (m.paths && kb_prepare_ground(&m.ground, &m.figure, landscape)) {
+        m.ground.paths = count;
         (n == 1 ? draw_graph : n == 2 ? draw_plane : draw_values)(&m);
         draw_convergence(&m);
     }

@@ -22,7 +22,7 @@ void kb_draw_marker(kb_panel *panel, kb_pen pen, kb_xy point)
 void kb_draw_series(kb_panel *p, kb_pen pen, kb_points points)
 {
     kb_draw_line(p, pen, points);
-    if (pen.marker == KB_NO_MARKER)
+    if (pen.marker == KB_NO_MARKER || points.n > MOST_MARKERS)
         return;
     double gap = points.n <= 60 ? 1.5 * pen.radius : 7 * pen.radius;
     kb_xy drawn[MOST_ALONG_LINE];
@@ -45,7 +45,7 @@ static void draw_markers(kb_panel *p, const kb_pen *pens, size_t pen_count, cons
 {
     for (size_t g = 0; g < pen_count; g++) {
         kb_pen pen = pens[g];
-        pen.radius *= points.n > 400 ? 0.65 : points.n > 100 ? 0.85 : 1;
+        pen.radius *= points.n > 400 ? 0.6 : points.n > 100 ? 0.8 : 1;
         size_t count = 0;
         for (size_t i = 0; i < points.n; i++) {
             kb_xy pixel = kb_pixel_of(p, kb_nth_point(points, i));

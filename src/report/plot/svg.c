@@ -52,13 +52,14 @@ void kb_svg_begin_area(kb_text *out, kb_pen pen)
     kb_text_add(out, " d=\"");
 }
 
-/* A white rim keeps markers apart where they overlap. */
+/* A white rim sets a large marker off from what lies under it. */
 void kb_svg_begin_markers(kb_text *out, kb_pen pen)
 {
     begin(out, "path", pen);
     add_fill(out, pen.colour, !pen.hollow);
-    add_stroke(out, pen.hollow ? kb_line_pen(NULL, pen.colour, 1.5, KB_SOLID)
-                               : kb_line_pen(NULL, KB_WHITE, pen.radius > 5 ? 1 : 0.5, KB_SOLID));
+    if (pen.hollow || pen.radius > 5)
+        add_stroke(out, kb_line_pen(NULL, pen.hollow ? pen.colour : KB_WHITE, pen.hollow ? 1.5 : 1,
+                                    KB_SOLID));
     kb_text_add(out, " d=\"");
 }
 

@@ -25,9 +25,9 @@ static const kb_pen other_pen = {"other-way", KB_INK, 1.3, .dash = KB_DOTTED};
 static unsigned tint_of(const drawing *d, size_t i, size_t j, unsigned darkest)
 {
     double value = d->table->values[i][j], span = d->values.high - d->values.low;
-    return isnan(value)
-               ? KB_WHITE
-               : kb_blend(0xF3F8FC, darkest, span > 0 ? (value - d->values.low) / span : 0);
+    double part = span > 0 ? (value - d->values.low) / span : 0;
+    part = round(40 * part) / 40; /* fewer shades make a smaller file */
+    return isnan(value) ? KB_WHITE : kb_blend(0xF3F8FC, darkest, part);
 }
 
 static kb_caption row_name(const kb_dp_table *t, size_t i)
@@ -91,7 +91,8 @@ static void draw_numbers(kb_figure *figure, drawing *d)
     kb_svg_text(out, (kb_xy){d->corner.x + size.x / 2, p->top + 10},
                 (kb_font){.size = 15, .room = fmax(size.x, 200)}, t->column_label);
     kb_svg_text(out, (kb_xy){p->left + 8, d->corner.y + size.y / 2},
-                (kb_font){.size = 15, .room = size.y + 30, .upwards = true}, t->row_label);
+                (kb_font){.size = 15, .room = size.y + 30, .upwards = true},
+                t->row_names_label ? t->row_names_label : t->row_label);
     kb_font font = {.size = CELL_FONT, .room = d->cell.x - 4, .bold = true};
     for (size_t j = 0; j < t->cols; j++)
         kb_svg_text(out, (kb_xy){centre_of(d, (kb_xy){(double)j, 0}).x, d->corner.y - 14}, font,
@@ -119,7 +120,7 @@ static unsigned map_colour(size_t row, size_t column, const void *data)
     const drawing *d = data;
     size_t i = (size_t)(((double)row + 0.5) / d->panel.height * (double)d->table->rows);
     size_t j = (size_t)(((double)column + 0.5) / d->panel.width * (double)d->table->cols);
-    return tint_of(d, i, j, KB_BLUE) & 0xFCFCFC; /* fewer shades make a smaller file */
+    return tint_of(d, i, j, KB_BLUE);
 }
 
 static void draw_map(kb_figure *figure, drawing *d)

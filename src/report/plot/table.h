@@ -9,6 +9,7 @@ typedef struct kb_dp_table {
     const double *const *values; /* for each row; NaN is blank. NULL if they are not known */
     const char *const *row_names, *const *column_names; /* NULL: their numbers */
     const char *row_label, *column_label;
+    const char *row_names_label; /* in place of the label where the names are shown, or NULL */
     double first_row, first_column, column_unit; /* for those numbers */
 
     /* Cells as (column, row). NaN sets off one way from the next, and the first is the main one. */

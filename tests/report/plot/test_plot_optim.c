@@ -74,6 +74,20 @@ TEST(one_variable_gives_the_graph_and_many_the_values)
     expect_points(shape_in(svg, 0, "path"), {2, sqrt(5)}, {-8, sqrt(65)});
 }
 
+TEST(newton_goes_to_where_the_curves_meet)
+{
+    const char *svg =
+        plot_kobai("roots", "x^2+y^2=4; x*y=1", "--from", "x=2,y=0", "--method", "newton");
+    expect_points(shape_in(svg, 0, "path"), {2, 0}, {2, 0.5});
+    expect_points(shape_in(svg, 0, "root"), {sqrt(2 + sqrt(3)), sqrt(2 - sqrt(3))});
+    shape curves = shape_in(svg, 0, "constraint");
+    ck_assert_uint_gt(curves.count, 40);
+    for (point *p = curves.at; p < curves.at + curves.count; p++)
+        expect_within(fmin(fabs(hypot(p->x, p->y) - 2), fabs(p->x * p->y - 1)), 0, 0, 0.01);
+    svg = plot_kobai("roots", "x^2=2", "--from", "x=1", "--method", "newton");
+    expect_points(shape_in(svg, 0, "path"), {1, -1}, {1.5, 0.25});
+}
+
 /* The band of a line is t s √(1/n + (x − x̄)²/Σ(x − x̄)²), and t(0.975, 3) is 3.182446. */
 TEST(a_fit_has_its_band_and_residuals)
 {
