@@ -114,7 +114,7 @@ static void draw_shares(kb_figure *figure, const kb_pca *pca)
     kb_cover_points(&p, kb_pairs_of((kb_xy[]){{0.3, 0}, {(double)count + 0.7, 106}}, 2));
     kb_open_panel(figure, &p, 320, KB_PANEL_SIDE);
     kb_pen bar = kb_area_pen("share", KB_SKY, 0.8);
-    kb_pen sum = {"sum", KB_INK, 1.6, .marker = KB_SQUARE, .radius = 3};
+    kb_pen sum = {"sum", KB_INK, .width = 1.6, .marker = KB_SQUARE, .radius = 3};
     kb_xy sums[MOST_SHARES];
     for (size_t k = 0; k < count; k++) {
         sums[k] = (kb_xy){(double)k + 1, 100 * pca->shares[k] + (k ? sums[k - 1].y : 0)};

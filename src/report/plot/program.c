@@ -34,7 +34,7 @@ static kb_xy point_of(const double *x)
 
 static void draw_path(kb_panel *p, kb_points path, const char *name)
 {
-    kb_pen pen = {"path", KB_RED, 2.6, .marker = KB_CIRCLE, .radius = 4.5};
+    kb_pen pen = {"path", KB_RED, .width = 2.6, .marker = KB_CIRCLE, .radius = 4.5};
     if (path.n < 2)
         return;
     kb_draw_series(p, pen, path);

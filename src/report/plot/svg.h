@@ -88,11 +88,11 @@ typedef enum kb_dash {
 typedef struct kb_pen {
     const char *role; /* the class of what it draws, or NULL */
     unsigned colour;
-    double width; /* of lines; 0 for none */
     kb_dash dash;
+    double width; /* of lines; 0 for none */
     double fill; /* the opacity of areas */
-    kb_marker marker;
     double radius; /* of markers */
+    kb_marker marker;
     bool hollow;
     bool behind; /* under everything else, and labels may cover it */
 } kb_pen;

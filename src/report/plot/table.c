@@ -19,8 +19,8 @@ typedef struct drawing {
     size_t main_length; /* of the first way */
 } drawing;
 
-static const kb_pen main_pen = {"way", KB_RED, 2.2, .dash = KB_SOLID};
-static const kb_pen other_pen = {"other-way", KB_INK, 1.3, .dash = KB_DOTTED};
+static const kb_pen main_pen = {"way", KB_RED, .width = 2.2, .dash = KB_SOLID};
+static const kb_pen other_pen = {"other-way", KB_INK, .width = 1.3, .dash = KB_DOTTED};
 
 static unsigned tint_of(const drawing *d, size_t i, size_t j, unsigned darkest)
 {

@@ -172,7 +172,8 @@ static void expect_way_through(const char *svg, const char *class, size_t step,
 
 TEST(dynamic_programs_show_their_optimal_path)
 {
-    const char *svg = plot_kobai("dp", "path", KOBAI_SOURCE "/examples/data/arcs.csv", "--from",
+    const char *arcs = KOBAI_SOURCE "/examples/data/arcs.csv";
+    const char *svg = plot_kobai("dp", "path", arcs, "--from",
                                  "A", "--to", "F");
     expect_way_through(svg, "name", 1, "A|B|C|D|E|F|");
     ck_assert_str_eq(texts_in(svg, "best"), "0|2|3|6|8|9|");
