@@ -10,6 +10,7 @@ subdir('io')
 subdir('check')
 subdir('report')
 subdir('cli')
+subdir('fuzz')
 
 tests = executable('kobai-tests', test_sources,
   c_args: ['-DKOBAI_COMMAND="@0@"'.format(kobai.full_path()),
