@@ -92,6 +92,8 @@ static kb_status load(kb_sample_state *s, const kb_sample_options *options, kb_e
     table->keeps_missing = options->missing_as_nan && !options->table.skip_missing;
     table->keeps_rows = options->keep_rows;
     bool by_name = count > 0;
+    table->in_place = table->array && !table->picked && !by_name && s->target == KB_NO_COLUMN &&
+                      s->weights == KB_NO_COLUMN;
     KB_TRY(kb_table_load(table, by_name ? s->columns : NULL, count, error));
     for (size_t j = 0; !by_name && j < kb_table_width(table); j++)
         if (table->columns[j].kept && !table->columns[j].aside)
@@ -108,7 +110,7 @@ static kb_status load(kb_sample_state *s, const kb_sample_options *options, kb_e
         s->sample.missing_count += table->keeps_missing ? table->columns[s->columns[k]].absent : 0;
     }
     s->sample.names = s->names;
-    s->sample.X = kb_view(NULL, table->rows, count);
+    s->sample.X = kb_view(table->in_place ? table->array->matrix.data : NULL, table->rows, count);
     return KB_OK;
 }
 
@@ -213,7 +215,7 @@ static kb_status read_sample(kb_sample_state *s, const char *source,
         else if (!find_classes(s))
             return kb_no_memory(message);
     }
-    return move_to_rows(s) ? KB_OK : kb_no_memory(message);
+    return s->table->in_place || move_to_rows(s) ? KB_OK : kb_no_memory(message);
 }
 
 kb_status kb_sample_read(const char *source, const kb_sample_options *options, kb_sample **sample,

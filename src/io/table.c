@@ -222,7 +222,7 @@ static kb_status load(kb_table *table, const size_t *columns, size_t count, char
     KB_TRY(kb_load_rows(table, candidates, message));
     if (candidates)
         KB_TRY(keep_numeric(table, message));
-    if (table->options.skip_missing)
+    if (table->options.skip_missing && !table->in_place)
         KB_TRY(drop_incomplete_rows(table, message));
     if (table->rows == 0)
         return kb_fail(message, KB_BAD_INPUT, "%s has no row with a number in every column in use",
@@ -239,7 +239,7 @@ kb_status kb_table_load(kb_table *table, const size_t *columns, size_t count, kb
     table->loaded = true;
     kb_status status = load(table, columns, count, KB_MESSAGE_OF(error));
     kb_lines_close(&table->lines);
-    if (!table->keeps_rows) {
+    if (!table->keeps_rows && !table->in_place) {
         kb_array_free(table->array);
         table->array = NULL;
     }

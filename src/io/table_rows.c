@@ -307,7 +307,7 @@ kb_status kb_load_rows(kb_table *table, bool candidates, char *message)
     if (!l.kept)
         return kb_no_memory(message);
     for (size_t j = 0; j < width; j++)
-        if (table->columns[j].kept)
+        if (table->columns[j].kept && !table->in_place)
             l.kept[l.kept_count++] = &table->columns[j];
     kb_status status = table->array ? take_matrix(&l, table->array->matrix) : take_rows(&l);
     kb_free(l.record.cells);

@@ -68,6 +68,7 @@ struct kb_table {
     const char **label_list;
     bool keeps_missing; /* a missing value is NaN, and no fault */
     bool keeps_rows;    /* as they were typed, also those that are skipped; or else the array */
+    bool in_place;      /* the array is used as it is, so the columns get no values */
     bool marked_as_unicode;
     kb_text typed_text;
     kb_typed_row *typed;

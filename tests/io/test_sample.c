@@ -102,6 +102,7 @@ TEST(rows_are_written_as_they_were_typed)
                    "009,-2e0,\"two\nlines\",-2\n010,3,,3\nTotal,2.5,,\n");
     expect_written(read_text("\xEF\xBB\xBFl;名\r\n-1,5;@a\r\n2,25;b\r\n", options),
                    "\xEF\xBB\xBFl;名;z\n-1,5;'@a;-1,5\n2,25;b;2,25\n");
+    expect_written(read_text("[1 2; 3 4]", options), "x,y,z\n1,2,1\n3,4,3\n");
     expect_written(read_text("1 2 3\n4 5 6\n", options), "col1,col2,col3,z\n1,2,3,1\n4,5,6,4\n");
 }
 
