@@ -18,6 +18,7 @@ typedef struct family {
 } family;
 
 static const family families[] = {
+    {"linear", 12, 2, 2, 3, 1, 0, 1},
     {"linear", 30, 2, 2, 3, 1, 0, 1},
     {"linear", 150, 4, 3, 4, 1, 0, 1},
     {"linear, uneven units", 180, 13, 3, 4, 1, 0, 100},

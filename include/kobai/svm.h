@@ -18,7 +18,7 @@ KB_BEGIN_PUBLIC
 
 enum {
     KB_SVM_MAX_CLASSES = 256,
-    KB_SVM_SMALL = 40,         /* rows of a pair, up to which the default is the QP solver */
+    KB_SVM_SMALL = 20,         /* rows of a pair, up to which the default is the QP solver */
     KB_SVM_MAX_QP_ROWS = 1000, /* up to which it can be asked for */
 };
 

@@ -16,7 +16,7 @@ static const cli_option options[] = {
     {"kernel", "NAME", "linear (the default) or gaussian, which is also called rbf"},
     {"gamma", "G", "in exp(-G |x-z|^2) (1 over the sum of the columns' variances)"},
     {"standardize", NULL, "divide each column by its standard deviation"},
-    {"method", "NAME", "default, qp (the whole dual; the default up to 40 rows) or decomposition"},
+    {"method", "NAME", "default, qp (the whole dual; the default up to 20 rows) or decomposition"},
     {"working-set", "N", "the most multipliers that decomposition changes at once (2048)"},
     {"tolerance", "T", "of the relative duality gap (1e-6)"},
     {"max-iterations", "N", "for each pair of classes (100000)"},

@@ -60,9 +60,9 @@ static void add_support_table(report *r, const kb_svm_machine *m)
         kb_table_cells(&table, (double[]){m->alpha[k], m->fits[k]}, m->common_point ? 1 : 2);
     }
     kb_table_finish(&table,
-                    m->common_point
-                        ? "it is this weighted mean of the rows of either class"
-                        : "support vectors (±f is 1 on the margin, and below 0 on the wrong side)",
+                    m->common_point ? "it is this weighted mean of the rows of either class"
+                                    : "support vectors, after their classes (±f is 1 on the "
+                                      "margin, and negative on the wrong side)",
                     classes);
 }
 

@@ -112,10 +112,10 @@ static kb_matrix draw_rows(trial t, uint32_t seed, size_t **labels)
 
 static const trial trials[] = {
     {2, 1, 5, 1, 0, 2048, 0},
-    {25, 2, 1, 1, 0, 2048, 0},
-    {40, 3, 1, 100, 0.5, 2048, 1},
-    {33, 1, 0, 1e-3, 0, 2048, 1},
-    {30, 50, 0, INFINITY, 0, 2048, 0},
+    {20, 2, 1, 1, 0, 2048, 0},
+    {19, 3, 1, 100, 0.5, 2048, 1},
+    {17, 1, 0, 1e-3, 0, 2048, 1},
+    {15, 50, 0, INFINITY, 0, 2048, 0},
     {700, 5, 2, 1, 0, 2048, 0},
     {600, 2, 1, 1e4, 0, 2048, 0},
     {500, 3, 9, INFINITY, 0, 2048, 0},
@@ -161,6 +161,11 @@ TEST(columns_in_unlike_units)
     expect_within(after.machines->w[0] * 1e5, before.machines->w[0], 1e-6, 0);
     expect_within(after.machines->b, before.machines->b - 10 * before.machines->w[0], 1e-6, 0);
     expect_within(raw.machines->dual, before.machines->dual, 0.01, 0); /* w₁² now costs nothing */
+    for (size_t i = 0; i < X.rows; i++)
+        KB_AT(X, i, 0) *= 1e6;
+    kb_svm_result hopeless = train(kb_const(X), labels, &plain, KB_INACCURATE);
+    expect_contains(hopeless.message, "standardise the columns");
+    kb_svm_result_free(&hopeless);
     kb_svm_result_free(&before);
     kb_svm_result_free(&after);
     kb_svm_result_free(&raw);
@@ -211,6 +216,23 @@ TEST(exclusive_or_needs_a_kernel_and_twins_defeat_any)
     kb_svm_result_free(&result);
     result = train(kb_view(x, 5, 2), labels, &options, KB_INFEASIBLE);
     expect_contains(result.message, "rows 2 and 5 are the same point");
+    kb_svm_result_free(&result);
+}
+END_TEST
+
+TEST(the_gaussian_kernel_keeps_its_digits_far_out)
+{
+    kb_svm_options options = with_cost(INFINITY);
+    options.kernel = KB_SVM_GAUSSIAN;
+    kb_svm_result result =
+        train(kb_view((double[]){-1, 1}, 2, 1), (size_t[]){0, 1}, &options, KB_OK);
+    double x[700], f[700];
+    for (size_t i = 0; i < KB_LENGTH(x); i++)
+        x[i] = 1 + (double)i / 64;
+    expect_status(kb_svm_predict(&result, kb_view(x, KB_LENGTH(x), 1), NULL, f, NULL), KB_OK);
+    for (size_t i = 0; i < KB_LENGTH(x); i++)
+        expect_within(f[i] * (1 - exp(-4)), exp(-pow(x[i] - 1, 2)) - exp(-pow(x[i] + 1, 2)), 1e-14,
+                      0);
     kb_svm_result_free(&result);
 }
 END_TEST
@@ -289,12 +311,13 @@ TEST(limits_and_bad_input)
     for (kb_svm_method method = KB_SVM_QP; method <= KB_SVM_DECOMPOSITION; method++) {
         kb_svm_options options = with_cost(1);
         options.method = method;
+        options.C = 0.01;
         options.trace = (kb_trace){stop_at_once, NULL};
         kb_svm_result result = train(X, four_labels, &options, KB_STOPPED);
         kb_svm_result_free(&result);
         options.max_iterations = 0;
         result = train(X, four_labels, &options, KB_ITERATION_LIMIT);
-        ck_assert(result.machines->dual < 0.25 && result.machines->primal > 0.25);
+        ck_assert(result.machines->dual == 0 && result.machines->primal > 0.03);
         kb_svm_result_free(&result);
     }
     kb_svm_options negative = with_cost(-1);

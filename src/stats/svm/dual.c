@@ -30,8 +30,10 @@ void kb_linear_gradient(kb_dual *s)
 static bool renew_gaussian_gradient(kb_dual *s)
 {
     size_t n = s->Z.rows, d = s->Z.cols, count = 0;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n; i++) {
         count += s->beta[i] != 0;
+        s->list[i] = i;
+    }
     double *points = kb_alloc(count * d, sizeof *points);
     if (!points)
         return false;
@@ -41,22 +43,24 @@ static bool renew_gaussian_gradient(kb_dual *s)
             s->work[k++] = s->beta[i];
         }
     memcpy(s->g, s->y, n * sizeof(double));
-    kb_subtract_expansion(&s->gram, kb_const(s->Z), kb_view(points, count, d), s->work, s->g);
+    kb_subtract_expansion(&s->gram, kb_const(s->Z), s->list, n, kb_view(points, count, d), s->work,
+                          s->g);
     kb_free(points);
     return true;
 }
 
-/* The mean g of the rows on the margin or, without any, the middle of the b that are optimal. */
-static double find_intercept(const kb_dual *s)
+double kb_find_intercept(const kb_dual *s)
 {
     double sum = 0, count = 0;
     for (size_t i = 0; i < s->Z.rows; i++)
-        if (s->beta[i] != 0 && fabs(s->beta[i]) < s->options->C) {
+        if (kb_is_free(s, i)) {
             sum += s->g[i];
             count++;
         }
+    if (count > 0)
+        return sum / count;
     kb_extremes e = kb_dual_extremes(s);
-    return count > 0 ? sum / count : (e.highest + e.lowest) / 2;
+    return (e.highest + e.lowest) / 2;
 }
 
 /* y f(x) */
@@ -90,7 +94,7 @@ kb_status kb_judge_dual(kb_dual *s)
         curvature = kb_dot(d, s->work, s->work);
         s->squared_norm = kb_dot(d, s->w, s->w);
     }
-    s->b = find_intercept(s);
+    s->b = kb_find_intercept(s);
     double sum = 0, imbalance = 0, least = 1;
     for (size_t i = 0; i < n; i++) {
         sum += fabs(s->beta[i]);

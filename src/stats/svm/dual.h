@@ -8,7 +8,10 @@
 
 #include <kobai/svm.h>
 
+#include "core/order.h"
 #include "stats/svm/svm_kernels.h"
+
+#include <math.h>
 
 /* The kernel function, and room for each thread to evaluate it. */
 typedef struct kb_gram {
@@ -28,18 +31,24 @@ typedef struct kb_dual {
      * may be too large to hold, so it can be the more accurate of the two. */
     double *w;
     double *work; /* d + n */
+    size_t *list; /* n, likewise for any use */
     size_t iterations;
     double b, squared_norm, primal, dual; /* set by kb_judge_dual */
 } kb_dual;
 
 static inline double kb_lower_bound(const kb_dual *s, size_t i)
 {
-    return s->y[i] > 0 ? 0 : -s->options->C;
+    return kb_smaller(s->y[i] * s->options->C, 0);
 }
 
 static inline double kb_upper_bound(const kb_dual *s, size_t i)
 {
-    return s->y[i] > 0 ? s->options->C : 0;
+    return kb_larger(s->y[i] * s->options->C, 0);
+}
+
+static inline bool kb_is_free(const kb_dual *s, size_t i)
+{
+    return kb_smaller(fabs(s->beta[i]), s->options->C - fabs(s->beta[i])) > 0;
 }
 
 /* gram.c */
@@ -64,14 +73,17 @@ size_t kb_gram_threads(size_t values, size_t d);
 /* The kernel matrix of the points. K's stride has room for whole tiles. */
 void kb_gram_matrix(const kb_gram *gram, kb_const_matrix points, kb_matrix K);
 
-/* gᵢ −= Σⱼ cⱼ K(pointⱼ, rowᵢ) */
-void kb_subtract_expansion(const kb_gram *gram, kb_const_matrix rows, kb_const_matrix points,
-                           const double *c, double *g);
+/* gᵢ −= Σⱼ cⱼ K(pointⱼ, zᵢ), for each i of the `count` in `rows`. */
+void kb_subtract_expansion(const kb_gram *gram, kb_const_matrix Z, const size_t *rows, size_t count,
+                           kb_const_matrix points, const double *c, double *g);
 
 /* dual.c */
 
 /* The largest g that can rise and the least that can fall. */
 kb_extremes kb_dual_extremes(const kb_dual *s);
+
+/* The mean g of the rows on the margin or, without any, the middle of the two extremes. */
+double kb_find_intercept(const kb_dual *s);
 
 /* g = y − Zw */
 void kb_linear_gradient(kb_dual *s);
@@ -80,20 +92,40 @@ void kb_linear_gradient(kb_dual *s);
  * or KB_NO_MEMORY. */
 kb_status kb_judge_dual(kb_dual *s);
 
-/* Solves from β = 0, and says by which method. KB_UNBOUNDED means that β outgrew the precision
- * under a hard margin; with that status and KB_NO_MEMORY the dual has not been judged. */
+/* Solves from β = 0, and says by which method. KB_UNBOUNDED means that β outgrew the precision;
+ * with that status and KB_NO_MEMORY the dual has not been judged. */
 kb_status kb_solve_dual(kb_dual *s, kb_svm_method *method);
 
 /* small.c and decomposition.c: the two methods, with the outcomes of kb_solve_dual. */
 kb_status kb_solve_whole_dual(kb_dual *s);
 kb_status kb_decompose(kb_dual *s);
 
+/* working_set.c */
+
+typedef struct kb_candidate {
+    double score;
+    size_t row;
+} kb_candidate;
+
+typedef struct kb_working_set {
+    size_t size, most;
+    size_t *rows;    /* the newest members come first */
+    bool *is_member; /* n */
+
+    /* Room for the choice. */
+    size_t *newcomers;
+    kb_candidate *heap;
+    double *pulls[2]; /* n each: g − b and b − g, or −∞ if β cannot move that way */
+} kb_working_set;
+
+void kb_choose_working_set(kb_working_set *set, const kb_dual *s);
+
 /* subproblem.c */
 
 static inline void kb_mark_bounds(const kb_subproblem *p, size_t i)
 {
-    p->no_rise[i] = p->x[i] < p->upper[i] ? 0 : __builtin_inf();
-    p->no_fall[i] = p->x[i] > p->lower[i] ? 0 : __builtin_inf();
+    p->no_rise[i] = p->x[i] < p->upper[i] ? 0 : INFINITY;
+    p->no_fall[i] = p->x[i] > p->lower[i] ? 0 : INFINITY;
 }
 
 /* Room for Newton's steps in as many variables as the subproblem has. */
@@ -114,7 +146,7 @@ double kb_face_cost(size_t free, size_t all);
 /* separability.c */
 
 /* KB_INFEASIBLE if two of the dual's `rows` of X are equal and of different classes. Then β
- * becomes ±1 at them. It can also give KB_NO_MEMORY. */
+ * becomes ±1 at them. */
 kb_status kb_check_no_twins(kb_dual *s, kb_const_matrix X, const size_t *rows);
 
 /* After KB_UNBOUNDED with the linear kernel: KB_INFEASIBLE if the classes' convex hulls meet, with

@@ -15,10 +15,9 @@ static kb_status solve(kb_dual *s, kb_const_matrix X, const size_t *rows, kb_svm
     if (isinf(s->options->C))
         KB_TRY(kb_check_no_twins(s, X, rows));
     kb_status status = kb_solve_dual(s, method);
-    bool may_meet = isinf(s->options->C) && (status == KB_UNBOUNDED || status == KB_INACCURATE);
-    if (!may_meet)
+    if (status != KB_UNBOUNDED && status != KB_INACCURATE)
         return status;
-    status = s->gram.gamma > 0 ? KB_INACCURATE : kb_check_hulls(s);
+    status = isinf(s->options->C) && s->gram.gamma == 0 ? kb_check_hulls(s) : KB_INACCURATE;
     return status == KB_INACCURATE ? kb_judge_dual(s) : status;
 }
 
@@ -106,10 +105,10 @@ void kb_train_machine(kb_svm_model *model, size_t m, const kb_svm_problem *probl
                  .machine = model->machine_count > 1 ? m : SIZE_MAX,
                  .gram = {model->gamma, kb_gram_threads(kb_times(count, count), d), NULL},
                  .Z = kb_matrix_of(NULL, count, d)};
-    void *block = KB_ALLOC_PARTS(KB_PART(rows, count), KB_PART(s.Z.data, count * d),
-                                 KB_PART(s.y, count), KB_PART(s.beta, count), KB_PART(s.g, count),
-                                 KB_PART(s.w, d), KB_PART(s.work, count + d),
-                                 KB_PART(s.gram.room, s.gram.threads * kb_gram_room(d)));
+    void *block = KB_ALLOC_PARTS(
+        KB_PART(rows, count), KB_PART(s.list, count), KB_PART(s.Z.data, count * d),
+        KB_PART(s.y, count), KB_PART(s.beta, count), KB_PART(s.g, count), KB_PART(s.w, d),
+        KB_PART(s.work, count + d), KB_PART(s.gram.room, s.gram.threads * kb_gram_room(d)));
     machine->status = KB_NO_MEMORY;
     if (!block)
         return;

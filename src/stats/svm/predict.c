@@ -22,7 +22,7 @@ static void predict_tile(const kb_svm_model *model, kb_const_matrix X, double *r
     kb_const_matrix Z = kb_view(room, X.rows, d), points = kb_const(model->points);
     for (size_t i = 0; i < X.rows; i++)
         kb_svm_transform(model, &KB_AT(X, i, 0), room + i * d);
-    KB_SVM_KERNEL(pack)(&Z, tile);
+    KB_SVM_KERNEL(pack)(&Z, NULL, Z.rows, tile);
     KB_SVM_KERNEL(evaluate)(tile, &points, model->gamma, values, KB_SVM_TILE);
     memset(votes.data, 0, votes.rows * votes.cols * sizeof(double));
     for (size_t m = 0; m < model->machine_count; m++) {

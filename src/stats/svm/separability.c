@@ -37,25 +37,21 @@ static int by_entries(const void *first, const void *second, void *of)
 
 kb_status kb_check_no_twins(kb_dual *s, kb_const_matrix X, const size_t *rows)
 {
-    size_t n = s->Z.rows, *order = kb_alloc(n, sizeof *order);
-    if (!order)
-        return KB_NO_MEMORY;
+    size_t n = s->Z.rows, *order = s->list;
     for (size_t i = 0; i < n; i++)
         order[i] = i;
     chosen_rows of = {X, rows};
     qsort_r(order, n, sizeof *order, by_entries, &of);
-    kb_status status = KB_OK;
-    for (size_t k = 1; k < n && status == KB_OK; k++) {
+    for (size_t k = 1; k < n; k++) {
         size_t i = order[k - 1], j = order[k];
         if (s->y[i] != s->y[j] && compare_rows(&of, i, j) == 0) {
             memset(s->beta, 0, n * sizeof(double));
             s->beta[i] = s->y[i];
             s->beta[j] = s->y[j];
-            status = KB_INFEASIBLE;
+            return KB_INFEASIBLE;
         }
     }
-    kb_free(order);
-    return status;
+    return KB_OK;
 }
 
 /* Moves each column of Z into [−1, 1], about its mean. */

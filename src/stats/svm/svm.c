@@ -197,10 +197,13 @@ static kb_status explain(const kb_svm_machine *machine, const kb_svm_problem *pr
         return kb_fail(message, status,
                        "the duality gap of classes %s and %s is still open after %zu iterations",
                        a.text, b.text, machine->iterations);
+    const char *cure = isinf(options->C) ? "allow a soft margin with a finite C" : "lower C";
+    const char *other = options->kernel != KB_SVM_LINEAR ? "raise gamma, or "
+                        : options->standardize           ? ""
+                                                         : "standardise the columns, or ";
     return kb_fail(message, status,
                    "rounding keeps the duality gap of classes %s and %s open; %s%s", a.text, b.text,
-                   options->standardize ? "" : "standardise the columns, or ",
-                   options->kernel == KB_SVM_LINEAR ? "lower C" : "lower C or raise gamma");
+                   other, cure);
 }
 
 static kb_status train(const kb_svm_problem *problem, const kb_svm_options *options,

@@ -1,7 +1,7 @@
 #include "stats/svm/svm_kernels.h"
 
 #include "core/memory.h"
-#include "core/simd_math.h"
+#include "core/simd_exp.h"
 
 enum {
     VECTORS = KB_REGISTERS / 8, /* of rows, and */
@@ -10,11 +10,12 @@ enum {
 };
 
 /* The tile is a row of strips, each of which holds its rows column after column. */
-static void pack(const kb_const_matrix *rows, double *tile)
+static void pack(const kb_const_matrix *rows, const size_t *picks, size_t count, double *tile)
 {
     size_t d = rows->cols;
     for (size_t i = 0; i < KB_SVM_TILE; i++) {
-        const double *x = &KB_AT(*rows, kb_min_size(i, rows->rows - 1), 0);
+        size_t k = kb_min_size(i, count - 1);
+        const double *x = &KB_AT(*rows, picks ? picks[k] : k, 0);
         double *to = tile + i / STRIP * STRIP * d + i % STRIP;
         for (size_t c = 0; c < d; c++)
             to[c * STRIP] = x[c];
@@ -70,7 +71,7 @@ static void evaluate(const double *tile, const kb_const_matrix *points, double g
     kb_vec least = kb_splat(-200); /* keeps products of entries clear of subnormal numbers */
     for (size_t j = 0; j < points->rows; j++, out += stride)
         for (size_t i = 0; i < KB_SVM_TILE; i += KB_LANES)
-            kb_store(out + i, KB_SLEEF(exp, u10)(kb_vmax(-gamma * kb_load(out + i), least)));
+            kb_store(out + i, kb_vexp_moderate(kb_vmax(-gamma * kb_load(out + i), least)));
 }
 
 static void combine(const double *values, const size_t *picks, const double *c, size_t count,

@@ -29,8 +29,9 @@ typedef struct kb_extremes {
 } kb_extremes;
 
 typedef struct kb_svm_kernels {
-    /* Copies up to a tile of rows into `tile`, column after column, and repeats the last row. */
-    void (*pack)(const kb_const_matrix *rows, double *tile);
+    /* Fills `tile` with the first of `count` rows, or of those that `picks` lists. If there are too
+     * few, the last is repeated. */
+    void (*pack)(const kb_const_matrix *rows, const size_t *picks, size_t count, double *tile);
 
     /* out[j stride + i] = K(pointⱼ, rowᵢ) for the whole tile. γ = 0 stands for the linear kernel.
      */
