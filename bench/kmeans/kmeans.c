@@ -123,10 +123,10 @@ static bool armadillo_agrees(void *state)
 
 static void race(bench *b, bench_python *python, const char *name, family f, kb_random *random)
 {
-    problem p = {.X = draw_rows(random, f),
+    problem p = {.labels = calloc(f.n, sizeof(size_t)),
+                 .X = draw_rows(random, f),
                  .ours = new_matrix(f.k, f.d),
-                 .theirs = new_matrix(f.k, f.d),
-                 .labels = calloc(f.n, sizeof(size_t))};
+                 .theirs = new_matrix(f.k, f.d)};
     p.start = kb_block(p.X, 0, 0, f.k, f.d);
     bench_python_array(python, "X", p.X.data, 2, (size_t[]){f.n, f.d});
     bench_python_array(python, "start", p.start.data, 2, (size_t[]){f.k, f.d});

@@ -55,7 +55,7 @@ static void add_step_by_hand(kb_document *doc, kb_const_matrix X, const kb_step 
         kb_table_cell(&table, (double)(i + 1));
         kb_table_cells(&table, &KB_AT(X, i, 0), X.cols);
         kb_table_cells(&table, &KB_AT(distances, i, 0), distances.cols);
-        kb_table_cell(&table, matrix_in(step, "labels").data[i]);
+        kb_table_cell(&table, kb_value_number(kb_step_find(step, "labels"), 0, i));
     }
     kb_table_finish(&table, "assignment: each row goes to the nearest centre", NULL);
     kb_add(doc, "inertia", *kb_step_find(step, "inertia"));

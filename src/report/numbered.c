@@ -42,6 +42,15 @@ void kb_table_head(kb_growing_table *table, const char *format, ...)
     end_head(table);
 }
 
+void kb_table_name_row(kb_growing_table *table, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    kb_text_vformat(&table->row_names, format, arguments);
+    va_end(arguments);
+    kb_text_bytes(&table->row_names, "", 1);
+}
+
 void kb_table_head_variables(kb_growing_table *table, size_t count)
 {
     for (size_t c = 0; c < count; c++) {
@@ -57,18 +66,27 @@ void kb_table_cells(kb_growing_table *table, const double *cells, size_t count)
         table->cells[table->count++] = cells[c];
 }
 
+/* Points `list` at the `count` strings that follow one another in `text`, unless it is empty. */
+static const char *const *split(const kb_text *text, size_t count, const char **list)
+{
+    const char *next = text->data;
+    for (size_t k = 0; next && k < count; next += strlen(next) + 1)
+        list[k++] = next;
+    return next ? list : NULL;
+}
+
 void kb_table_finish(kb_growing_table *table, const char *label, const char *const *row_names)
 {
-    size_t cols = table->cols;
-    const char **heads = kb_alloc(cols, sizeof *heads), *head = table->heads.data;
-    table->doc->failed |= !heads || table->heads.failed;
-    if (heads && !table->doc->failed && cols > 0) {
-        for (size_t c = 0; c < cols; head += strlen(head) + 1)
-            heads[c++] = head;
-        kb_value grid = kb_grid(NULL, table->cells, table->count / cols, cols, cols);
-        kb_add(table->doc, label, kb_labelled(grid, row_names, heads));
-    }
-    kb_free(heads);
+    size_t cols = table->cols, rows = cols ? table->count / cols : 0;
+    const char **names = kb_alloc(rows + cols, sizeof *names);
+    table->doc->failed |= !names || table->heads.failed || table->row_names.failed;
+    if (names && !table->doc->failed)
+        kb_add(table->doc, label,
+               kb_labelled(kb_grid(NULL, table->cells, rows, cols, cols),
+                           row_names ? row_names : split(&table->row_names, rows, names),
+                           split(&table->heads, cols, names + rows)));
+    kb_free(names);
     kb_free(table->heads.data);
+    kb_free(table->row_names.data);
     kb_free(table->cells);
 }

@@ -17,13 +17,16 @@ void kb_add_labels(kb_document *doc, const char *label, const char *key, const s
  * the document has failed, and the calls do nothing. */
 typedef struct kb_growing_table {
     kb_document *doc;
-    kb_text heads; /* each with its NUL */
+    kb_text heads, row_names; /* each with its NUL */
     double *cells;
     size_t cols, count, capacity;
 } kb_growing_table;
 
 __attribute__((format(printf, 2, 3))) void kb_table_head(kb_growing_table *table,
                                                          const char *format, ...);
+/* For every row, or for none. */
+__attribute__((format(printf, 2, 3))) void kb_table_name_row(kb_growing_table *table,
+                                                             const char *format, ...);
 /* A column for each of the document's first `count` variables. */
 void kb_table_head_variables(kb_growing_table *table, size_t count);
 void kb_table_cells(kb_growing_table *table, const double *cells, size_t count);
@@ -33,7 +36,8 @@ static inline void kb_table_cell(kb_growing_table *table, double cell)
     kb_table_cells(table, &cell, 1);
 }
 
-/* Adds the table to its document and releases it. `row_names` may be NULL. */
+/* Adds the table to its document and releases it. `row_names`, which may be NULL, is for rows that
+ * were not named one by one. */
 void kb_table_finish(kb_growing_table *table, const char *label, const char *const *row_names);
 
 #endif

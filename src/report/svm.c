@@ -41,29 +41,28 @@ static void add_problem(report *r, double gamma)
 static void add_support_table(report *r, const kb_svm_machine *m)
 {
     kb_const_matrix X = r->problem->X;
-    size_t shown = X.cols <= MAX_COLUMNS ? X.cols : 0;
-    const char *classes[KB_NUMBERS_FOR_PEOPLE];
-    if (m->support_count == 0 || m->support_count > KB_NUMBERS_FOR_PEOPLE) {
-        kb_add(&r->doc, "support vectors", kb_count(NULL, m->support_count));
+    size_t shown = X.cols <= MAX_COLUMNS ? X.cols : 0, count = m->support_count;
+    if (count == 0 || count > KB_NUMBERS_FOR_PEOPLE) {
+        kb_add(&r->doc, m->common_point ? "rows that show it" : "support vectors",
+               kb_count(NULL, count));
         return;
     }
     kb_growing_table table = {.doc = &r->doc};
-    kb_table_head(&table, "row");
     kb_table_head_variables(&table, shown);
     kb_table_head(&table, m->common_point ? "weight" : "α");
     if (!m->common_point)
         kb_table_head(&table, "±f");
-    for (size_t k = 0; k < m->support_count; k++) {
-        classes[k] = r->classes[r->problem->labels[m->support[k]]];
-        kb_table_cell(&table, (double)(m->support[k] + 1));
-        kb_table_cells(&table, &KB_AT(X, m->support[k], 0), shown);
+    for (size_t k = 0; k < count; k++) {
+        size_t i = m->support[k];
+        kb_table_name_row(&table, "row %zu, class %s", i + 1, r->classes[r->problem->labels[i]]);
+        kb_table_cells(&table, &KB_AT(X, i, 0), shown);
         kb_table_cells(&table, (double[]){m->alpha[k], m->fits[k]}, m->common_point ? 1 : 2);
     }
     kb_table_finish(&table,
-                    m->common_point ? "it is this weighted mean of the rows of either class"
-                                    : "support vectors, after their classes (±f is 1 on the "
-                                      "margin, and negative on the wrong side)",
-                    classes);
+                    m->common_point
+                        ? "it is this weighted mean of the rows of either class"
+                        : "support vectors (±f is 1 on the margin, and negative on the wrong side)",
+                    NULL);
 }
 
 static void add_formula(kb_document *doc, const kb_svm_machine *m, size_t d)

@@ -19,7 +19,7 @@ enum {
 
 typedef struct seeding {
     kb_clustering *s;
-    size_t parts, chosen;
+    size_t parts, part_rows, chosen;
     /* The newest centre, and then the candidates. What is remembered of D² lacks that centre. */
     kb_matrix points;
     double sums[MAX_POINTS][MAX_PARTS]; /* Σ w D², with each of the points as a centre */
@@ -27,7 +27,7 @@ typedef struct seeding {
 
 static size_t top_of_part(const seeding *g, size_t part)
 {
-    return kb_block_count(g->s->X.rows) * part / g->parts * KB_KMEANS_BLOCK;
+    return kb_min_size(part * g->part_rows, g->s->X.rows);
 }
 
 /* Row 0 of `squares` becomes D² for the block at `top`, and the next rows the squared distances to
@@ -102,7 +102,7 @@ static const double *row_at(const seeding *g, double target)
             rest = target;
         }
     double squares[MAX_POINTS][KB_KMEANS_BLOCK];
-    size_t end = kb_min_size(top_of_part(g, part + 1), g->s->X.rows);
+    size_t end = top_of_part(g, part + 1);
     for (size_t i = top_of_part(g, part); i < end && rest >= 0; i++) {
         if (i % KB_KMEANS_BLOCK == 0)
             measure_block(g, i, 0, squares);
@@ -125,7 +125,8 @@ kb_status kb_draw_centers(kb_clustering *s, kb_random *random, char *message)
     size_t candidates = kb_min_size(2 + (size_t)log((double)s->k), MAX_POINTS - 1);
     seeding g;
     g.s = s;
-    g.parts = kb_min_size(kb_block_count(s->X.rows), MAX_PARTS);
+    g.part_rows = (kb_block_count(s->X.rows) / MAX_PARTS + 1) * KB_KMEANS_BLOCK;
+    g.parts = (s->X.rows + g.part_rows - 1) / g.part_rows;
     g.chosen = 0;
     g.points = s->spare;
     sum_parts(&g, 0);
