@@ -16,7 +16,7 @@ static void describe(kb_const_matrix values)
     printf(" |");
     for (int bar = 0; bar < 10; bar++)
         fputs(bars[lround(8 * sqrt(shares[bar]))], stdout);
-    printf("| %-5.1g", sqrt(square - mean * mean));
+    printf("| %-6.1g", sqrt(square - mean * mean));
 }
 
 static void show(const char *title, kb_net_node (*activation)(kb_net_node),
@@ -30,7 +30,7 @@ static void show(const char *title, kb_net_node (*activation)(kb_net_node),
     check(kb_net_initialize(net, weights, deviation, 1, &error), error.message);
     check(kb_net_forward(layers[5], &batch, KB_PREDICTING, &error), error.message);
     printf("%-15s", title);
-    for (int l = 1; l <= 5; l++)
+    for (int l = 1; l <= 5; l += 2)
         describe(kb_net_read(layers[l], KB_VALUES));
     puts("");
     kb_net_free(net);
@@ -39,6 +39,7 @@ static void show(const char *title, kb_net_node (*activation)(kb_net_node),
 int main(int argc, char **argv)
 {
     load(argc, argv, 1000);
+    puts("weights          layer 1             layer 3             layer 5");
     show("sigmoid, 1", kb_net_sigmoid, KB_NORMAL_WEIGHTS, 1);
     show("sigmoid, 0.01", kb_net_sigmoid, KB_NORMAL_WEIGHTS, 0.01);
     show("sigmoid, Xavier", kb_net_sigmoid, KB_XAVIER_WEIGHTS, 0);

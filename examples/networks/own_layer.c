@@ -35,7 +35,7 @@ int main(void)
     kb_batch batch = {2, NULL, {kb_double_samples(X), kb_double_samples(labels)}};
     kb_net_check check;
     kb_net_check_gradient(loss, &batch, NULL, &check);
-    printf("%zu derivatives: %s %s\n", check.checked, kb_status_name(check.status), check.message);
+    puts(check.message);
     kb_net_free(net);
     return check.status != KB_OK;
 }

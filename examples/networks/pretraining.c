@@ -10,8 +10,10 @@ int main(int argc, char **argv)
         kb_predictor *predictor = classifier(FIVE("affine 100, sigmoid, ") "affine 10");
         kb_train_options options = kb_train_defaults();
         options.update.rate = 0.01;
+        kb_autoencoder_options tied = kb_autoencoder_defaults();
+        tied.tied = true;
         if (pretrained)
-            check(kb_pretrain(predictor, &training, NULL, &options, &error), error.message);
+            check(kb_pretrain(predictor, &training, &tied, &options, &error), error.message);
         options.rule = KB_RULE_SGD;
         options.update.rate = 0.2;
         train(predictor, &options);

@@ -28,7 +28,7 @@ static void learn(double sparsity, const char *path)
     kb_predictor *autoencoder;
     check(kb_autoencoder_new(code, &sparse, &autoencoder, &error), error.message);
     kb_train_options options = kb_train_defaults();
-    options.epochs = 10;
+    options.epochs = 8;
     options.update.rate = 0.003;
     options.weight_decay = 0.001;
     train(autoencoder, &options);
