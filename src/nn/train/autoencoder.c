@@ -138,7 +138,7 @@ static kb_status compute_features(const pretraining *p, kb_net_node node, float 
             kb_dataset block = {kb_min_size(BLOCK_ROWS, part->count - first), part->inputs,
                                 part->targets, rows};
             for (size_t i = 0; i < block.count; i++)
-                rows[i] = kb_row_of(part, first + i);
+                rows[i] = kb_dataset_row(part, first + i);
             status = kb_predict_node(p->deep, node, &block, values, p->error);
             for (size_t j = 0; status == KB_OK && j < block.count * size; j++)
                 *features++ = (float)values[j];

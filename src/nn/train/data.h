@@ -5,6 +5,8 @@
 #include <kobai/random.h>
 #include <kobai/train.h>
 
+#include "nn/train/sample_kernels.h"
+
 static inline size_t kb_node_size(kb_net_node node)
 {
     return kb_shape_size(kb_net_shape_of(node));
@@ -14,12 +16,16 @@ static inline size_t kb_node_size(kb_net_node node)
 bool *kb_net_ancestors(kb_net_node node);
 
 /* The row in the caller's arrays of the data's sample i. */
-static inline size_t kb_row_of(const kb_dataset *data, size_t i)
+static inline size_t kb_dataset_row(const kb_dataset *data, size_t i)
 {
     return data->rows ? data->rows[i] : i;
 }
 
-void kb_read_sample(kb_samples samples, size_t row, size_t size, double *x);
+static inline void kb_read_sample(kb_samples samples, size_t row, size_t size, double *x)
+{
+    KB_KERNELS(kb_sample_kernels)->read(samples, row, size, x);
+}
+
 void kb_shuffle(size_t *items, size_t count, kb_random *random);
 
 /* The samples that are the task's targets, and how they are scaled. */
@@ -33,11 +39,6 @@ kb_status kb_check_dataset(const kb_predictor *predictor, const kb_dataset *data
 /* Gives the predictor its scaling, unless it has one. */
 kb_status kb_fit_scaling(kb_predictor *predictor, const kb_dataset *data, kb_scaling_method method,
                          kb_error *error);
-
-/* Shifts, turns and flips one image at random. */
-void kb_move_image(const kb_augmentation *augmentation, kb_net_shape shape, const double *image,
-                   double *moved, kb_random *random);
-void kb_corrupt(const kb_augmentation *augmentation, size_t count, double *x, kb_random *random);
 
 static inline bool kb_moves_images(const kb_augmentation *augmentation)
 {

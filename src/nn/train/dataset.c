@@ -8,20 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define READ_AS(type)                                                                              \
-    for (size_t j = 0; j < size; j++)                                                              \
-    x[j] = samples.scale * ((const type *)samples.data)[row * size + j] + samples.shift
-
-void kb_read_sample(kb_samples samples, size_t row, size_t size, double *restrict x)
-{
-    switch (samples.type) {
-    case KB_DOUBLE_SAMPLES: READ_AS(double); break;
-    case KB_FLOAT_SAMPLES: READ_AS(float); break;
-    case KB_INT_SAMPLES: READ_AS(int); break;
-    default: READ_AS(uint8_t);
-    }
-}
-
 /* Fisher and Yates */
 void kb_shuffle(size_t *items, size_t count, kb_random *random)
 {
@@ -57,7 +43,7 @@ static kb_status check_rows(const kb_dataset *data, kb_samples samples, const ch
     if (samples.type == KB_BYTE_SAMPLES && classes == 0)
         return KB_OK;
     for (size_t i = 0; i < data->count; i++) {
-        size_t row = kb_row_of(data, i);
+        size_t row = kb_dataset_row(data, i);
         kb_read_sample(samples, row, size, x);
         if (kb_first_not_finite(size, x) < size)
             return kb_fail(message, KB_BAD_INPUT, "the %s of row %zu is not finite", name, row + 1);
@@ -113,10 +99,10 @@ static kb_status draw(const kb_dataset *data, bool by_class, size_t held_count, 
     for (size_t i = 0; i < n; i++) {
         line[i] = (ticket){0, lots[i], i};
         if (by_class)
-            kb_read_sample(data->targets, kb_row_of(data, i), 1, &line[i].label);
+            kb_read_sample(data->targets, kb_dataset_row(data, i), 1, &line[i].label);
         if (isnan(line[i].label))
             return kb_fail(message, KB_BAD_INPUT, "the label of row %zu is not finite",
-                           kb_row_of(data, i) + 1);
+                           kb_dataset_row(data, i) + 1);
     }
     qsort(line, n, sizeof *line, by_label_then_lot);
     for (size_t i = 0, due = n / 2; i < n; i++) {
@@ -157,7 +143,7 @@ kb_status kb_dataset_split(const kb_dataset *data, double share, bool by_class, 
     if (status == KB_OK) {
         size_t next[2] = {0, n - held_count};
         for (size_t i = 0; i < n; i++)
-            rows[next[is_held[i]]++] = kb_row_of(&whole, i);
+            rows[next[is_held[i]]++] = kb_dataset_row(&whole, i);
         *rest = (kb_dataset){n - held_count, whole.inputs, whole.targets, rows};
         *held = (kb_dataset){held_count, whole.inputs, whole.targets, rows + rest->count};
     }

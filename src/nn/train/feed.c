@@ -78,10 +78,29 @@ void kb_feed_release(kb_feed *feed)
     kb_free(feed->block);
 }
 
-static void standardize(const kb_scaling *scaling, const double *factors, double *restrict x)
+static void standardize(const kb_scaling *scaling, const double *factors, double *x)
 {
-    for (size_t j = 0; j < scaling->count; j++)
-        x[j] = (x[j] - scaling->mean[j]) * factors[j];
+    KB_KERNELS(kb_sample_kernels)->standardize(scaling->count, scaling->mean, factors, x);
+}
+
+static int draw_shift(size_t most, kb_random *random)
+{
+    return (int)kb_random_below(random, 2 * most + 1) - (int)most;
+}
+
+static kb_motion draw_motion(const kb_augmentation *augmentation, kb_random *random)
+{
+    kb_motion m;
+    m.angle = (2 * kb_random_uniform(random) - 1) * augmentation->rotation * (M_PI / 180);
+    m.down = draw_shift(augmentation->shift, random);
+    m.right = draw_shift(augmentation->shift, random);
+    m.flip = augmentation->flip && kb_random_below(random, 2);
+    return m;
+}
+
+static uint32_t draw_seed(kb_random *random)
+{
+    return (uint32_t)(kb_random_uniform(random) * 0x1p32);
 }
 
 /* Returns the array that holds the inputs. */
@@ -90,13 +109,15 @@ static const double *gather(const kb_feed *feed, const kb_dataset *data, const s
 {
     const kb_predictor *predictor = feed->predictor;
     size_t size = feed->size;
-    bool moves = kb_moves_images(&feed->augmentation);
+    const kb_sample_kernels *kernels = KB_KERNELS(kb_sample_kernels);
+    const kb_augmentation *augmentation = &feed->augmentation;
+    kb_net_shape shape = kb_net_shape_of(predictor->input);
+    bool moves = kb_moves_images(augmentation);
     for (size_t i = 0; i < count; i++) {
         double *x = feed->x + i * size;
         kb_read_sample(data->inputs, rows[i], size, moves ? feed->spare : x);
         if (moves)
-            kb_move_image(&feed->augmentation, kb_net_shape_of(predictor->input), feed->spare, x,
-                          random);
+            kernels->move(draw_motion(augmentation, random), shape, feed->spare, x);
         standardize(&predictor->input_scaling, feed->factors, x);
         if (!feed->with_targets)
             continue;
@@ -113,7 +134,10 @@ static const double *gather(const kb_feed *feed, const kb_dataset *data, const s
     if (whitening)
         kb_gemm(1, kb_view(feed->x, count, size), false, kb_view(whitening, size, size), false, 0,
                 kb_matrix_of(inputs, count, size));
-    kb_corrupt(&feed->augmentation, count * size, inputs, random);
+    if (augmentation->noise > 0)
+        kernels->add_noise(augmentation->noise, draw_seed(random), count * size, inputs);
+    if (augmentation->masking > 0)
+        kernels->mask(augmentation->masking, draw_seed(random), count * size, inputs);
     return inputs;
 }
 

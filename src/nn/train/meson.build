@@ -1,5 +1,4 @@
 sources += files(
-  'augment.c',
   'autoencoder.c',
   'dataset.c',
   'feed.c',
@@ -11,3 +10,4 @@ sources += files(
   'state.c',
   'train.c',
 )
+kernel_sources += files('sample_kernels.c')

@@ -31,7 +31,7 @@ static kb_status visit_values(const kb_predictor *predictor, kb_net_node node,
     for (size_t first = 0; status == KB_OK && first < data->count; first += capacity) {
         size_t count = kb_min_size(capacity, data->count - first);
         for (size_t i = 0; i < count; i++)
-            rows[i] = kb_row_of(data, first + i);
+            rows[i] = kb_dataset_row(data, first + i);
         kb_batch batch = kb_feed_batch(&feed, data, rows, count, NULL);
         status = kb_net_predict(node, &batch, values, &error);
         size_t finite = status == KB_OK ? kb_first_not_finite(count * size, values) : count * size;
@@ -152,7 +152,7 @@ typedef struct tally {
 static void tally_labels(size_t sample, double *logits, void *user)
 {
     tally *sums = user;
-    kb_read_sample(sums->data->targets, kb_row_of(sums->data, sample), sums->size, sums->t);
+    kb_read_sample(sums->data->targets, kb_dataset_row(sums->data, sample), sums->size, sums->t);
     for (size_t p = 0; p < sums->size; p++, logits += sums->classes) {
         size_t label = (size_t)sums->t[p], predicted = kb_argmax(logits, sums->classes);
         sums->correct += predicted == label;
@@ -167,7 +167,7 @@ static void tally_numbers(size_t sample, double *y, void *user)
     tally *sums = user;
     const kb_scaling *scaling = kb_target_scaling_of(sums->predictor);
     const double *t = sums->t, weight = 1 / (double)(sample + 1);
-    kb_read_sample(kb_targets_of(sums->predictor, sums->data), kb_row_of(sums->data, sample),
+    kb_read_sample(kb_targets_of(sums->predictor, sums->data), kb_dataset_row(sums->data, sample),
                    sums->size, sums->t);
     double loss = 0, squared_error = 0, squared_spread = 0;
     for (size_t j = 0; j < sums->size; j++) {

@@ -34,11 +34,11 @@ static void measure_numbers(const fitting *f)
 {
     size_t n = f->data->count, size = f->size;
     double *first = f->deviation;
-    kb_read_sample(f->samples, kb_row_of(f->data, 0), size, first);
+    kb_read_sample(f->samples, kb_dataset_row(f->data, 0), size, first);
     for (size_t j = 0; j < size; j++)
         f->mean[j] = f->reach[j] = 0;
     for (size_t i = 1; i < n; i++) {
-        kb_read_sample(f->samples, kb_row_of(f->data, i), size, f->x);
+        kb_read_sample(f->samples, kb_dataset_row(f->data, i), size, f->x);
         for (size_t j = 0; j < size; j++) {
             f->mean[j] += f->x[j] - first[j];
             f->reach[j] = kb_larger(f->reach[j], fabs(f->x[j] - first[j]));
@@ -50,7 +50,7 @@ static void measure_numbers(const fitting *f)
         f->deviation[j] = 0;
     }
     for (size_t i = 0; i < n; i++) {
-        kb_read_sample(f->samples, kb_row_of(f->data, i), size, f->x);
+        kb_read_sample(f->samples, kb_dataset_row(f->data, i), size, f->x);
         for (size_t j = 0; j < size; j++) {
             double away = (f->x[j] - f->mean[j]) / f->reach[j];
             f->deviation[j] += away * away;
@@ -89,7 +89,7 @@ static kb_status fit_whitening(const fitting *f, kb_error *error)
         return kb_no_memory(KB_MESSAGE_OF(error));
     for (size_t i = 0; i < rows; i++) {
         double *x = numbers + i * size;
-        kb_read_sample(f->samples, kb_row_of(f->data, i * n / rows), size, x);
+        kb_read_sample(f->samples, kb_dataset_row(f->data, i * n / rows), size, x);
         for (size_t j = 0; j < size; j++)
             x[j] = f->deviation[j] > 0 ? (x[j] - f->mean[j]) / f->deviation[j] : 0;
     }

@@ -9,6 +9,7 @@
 #include "core/order.h"
 #include "core/value.h"
 #include "core/vector.h"
+#include "nn/graph/graph.h"
 
 #include <math.h>
 #include <omp.h>
@@ -106,7 +107,7 @@ static kb_status run_batches(kb_run *run, kb_random *random)
 {
     size_t n = run->training.count, batch_size = run->options.batch_size;
     for (size_t i = 0; i < n; i++)
-        run->order[i] = kb_row_of(&run->training, i);
+        run->order[i] = kb_dataset_row(&run->training, i);
     if (run->options.shuffle)
         kb_shuffle(run->order, n, random);
     for (size_t b = 0; b < run->batches; b++) {
@@ -161,9 +162,7 @@ static kb_status run_epoch(kb_run *run)
     double started = omp_get_wtime(), rows = (double)run->training.count;
     if (!KB_RESERVE(result->history, run->history_capacity, result->epochs + 1))
         return kb_no_memory(run->error.message);
-    /* Steps of 2³² over the golden ratio keep the epochs of neighbouring seeds apart. */
-    kb_random *random =
-        kb_random_new(run->options.seed + (uint32_t)(result->epochs + 1) * 0x9E3779B9U);
+    kb_random *random = kb_random_new(kb_derived_seed(run->options.seed, result->epochs));
     kb_status status = random ? run_batches(run, random) : kb_no_memory(run->error.message);
     kb_random_free(random);
     KB_TRY(status);
@@ -265,7 +264,7 @@ static kb_status allocate(kb_run *run)
     run->probe.count = kb_min_size(n, PROBE_ROWS);
     run->probe.rows = run->probe_rows;
     for (size_t i = 0; i < run->probe.count; i++)
-        run->probe_rows[i] = kb_row_of(&run->training, i * n / run->probe.count);
+        run->probe_rows[i] = kb_dataset_row(&run->training, i * n / run->probe.count);
     return KB_OK;
 }
 
