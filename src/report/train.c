@@ -129,7 +129,8 @@ static void add_setting(kb_document *doc, const kb_predictor *predictor,
     if (predictor->input_scaling.count > 0)
         kb_text_add(&scaled, predictor->input_scaling.whitening ? "inputs (whitened)" : "inputs");
     if (predictor->target_scaling.count > 0)
-        kb_text_format(&scaled, "%stargets, and with them the loss", comma(&scaled));
+        kb_text_format(&scaled, "%stargets, so the loss has no units",
+                       scaled.length ? " and " : "");
     add_sentence(doc, "centred and scaled", &scaled);
     add_augmentation(doc, chosen->augmentation);
 }

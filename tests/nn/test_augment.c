@@ -90,8 +90,10 @@ TEST(rotations_are_rigid_and_within_their_limit)
         double angle = atan2(pixel(image, 0, 1)[0], pixel(image, 0, 1)[1]);
         for (int r = -3; r <= 3; r++)
             for (int c = -4; c <= 4; c++) {
-                expect_answer(pixel(image, r, c)[0], fmax(-3, fmin(3, r * cos(angle) + c * sin(angle))));
-                expect_answer(pixel(image, r, c)[1], fmax(-4, fmin(4, c * cos(angle) - r * sin(angle))));
+                expect_answer(pixel(image, r, c)[0],
+                              fmax(-3, fmin(3, r * cos(angle) + c * sin(angle))));
+                expect_answer(pixel(image, r, c)[1],
+                              fmax(-4, fmin(4, c * cos(angle) - r * sin(angle))));
             }
         least = fmin(least, angle * 180 / M_PI);
         most = fmax(most, angle * 180 / M_PI);
