@@ -101,19 +101,21 @@ static void deliver_labels(size_t sample, double *values, void *user)
         to->labels[sample * pixels + p] = kb_argmax(values + p * to->classes, to->classes);
 }
 
-/* `node` is NULL for the predictor's output. */
-static kb_status deliver(const kb_net_node *node, const kb_dataset *data, visitor *visit,
+/* `chosen` is NULL for the predictor's output. */
+static kb_status deliver(const kb_net_node *chosen, const kb_dataset *data, visitor *visit,
                          delivery to, char *message)
 {
+    if (!to.predictor)
+        return kb_fail(message, KB_BAD_INPUT, "there is no predictor");
     KB_TRY(kb_check_dataset(to.predictor, data, false, message));
-    node = node ? node : &to.predictor->output;
-    if (node->net != to.predictor->output.net || !kb_net_layer_of(*node))
+    kb_net_node node = chosen ? *chosen : to.predictor->output;
+    if (node.net != to.predictor->output.net || !kb_net_layer_of(node))
         return kb_fail(message, KB_BAD_INPUT, "the node is not one of the predictor's network");
     if (!to.values && !to.labels)
         return kb_fail(message, KB_BAD_INPUT, "there is no room for the predictions");
-    to.size = kb_node_size(*node);
-    to.classes = kb_net_shape_of(*node).channels;
-    return as_refusal(visit_values(to.predictor, *node, data, visit, &to, message));
+    to.size = kb_node_size(node);
+    to.classes = kb_net_shape_of(node).channels;
+    return as_refusal(visit_values(to.predictor, node, data, visit, &to, message));
 }
 
 kb_status kb_predict(const kb_predictor *predictor, const kb_dataset *data, double *outputs,
