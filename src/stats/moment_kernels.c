@@ -11,12 +11,18 @@ enum {
     LINE = 64,             /* bytes */
     FETCHED_COLUMNS = 256, /* a wider block would push this one out of the cache */
     BAND = 16,             /* rows that are read side by side */
-    CENTRED_BAND = 6,
+    FETCHED_AHEAD = 8192,  /* bytes */
 };
 
 KB_INLINE kb_vec load_lanes(const double *p, size_t lanes)
 {
     return lanes == KB_LANES ? kb_load(p) : kb_load_first(p, lanes);
+}
+
+/* The address is a number, because it may lie past the data. */
+KB_INLINE void fetch(uintptr_t address)
+{
+    __builtin_prefetch((const void *)address, 0, 2); // NOLINT(performance-no-int-to-ptr)
 }
 
 KB_INLINE void add_to(double *sum, kb_vec term)
@@ -103,8 +109,7 @@ KB_INLINE void add_tile(size_t panels, kb_moment_sums sums, size_t depth, size_t
 #pragma GCC unroll 2
     for (size_t k = 0; k < depth * KB_LANES; k += KB_LANES) {
         kb_vec y[TILE_PANELS];
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the data
-        __builtin_prefetch((const void *)(ahead + k * (LINE / KB_LANES)), 0, 2);
+        fetch(ahead + k * (LINE / KB_LANES));
 #pragma GCC unroll 4
         for (size_t p = 0; p < panels; p++)
             y[p] = kb_load(b + p * apart + k);
@@ -151,23 +156,23 @@ static void add_products(const kb_const_matrix *X, const double *weights, const 
         }
 }
 
-/* Several rows side by side keep more of the memory's channels busy than one. */
 static void centre_rows(const kb_const_matrix *from, const double *centre, const double *factors,
                         const kb_matrix *to)
 {
     kb_const_matrix X = *from;
     kb_matrix Y = *to;
-    for (size_t top = 0; top < X.rows; top += CENTRED_BAND)
-        for (size_t j = 0; j < X.cols; j += KB_LANES) {
-            size_t lanes = kb_min_size(KB_LANES, X.cols - j);
-            size_t end = kb_min_size(top + CENTRED_BAND, X.rows);
-            kb_vec c = load_lanes(centre + j, lanes), f = load_lanes(factors + j, lanes);
-            for (size_t i = top; lanes == KB_LANES && i < end; i++)
-                kb_store(&KB_AT(Y, i, j), (kb_load(&KB_AT(X, i, j)) - c) * f);
-            for (size_t i = top; lanes < KB_LANES && i < end; i++)
-                kb_store_first(&KB_AT(Y, i, j), (kb_load_first(&KB_AT(X, i, j), lanes) - c) * f,
-                               lanes);
+    size_t rest = X.cols % KB_LANES, whole = X.cols - rest;
+    kb_vec c = kb_load_first(centre + whole, rest), f = kb_load_first(factors + whole, rest);
+    for (size_t i = 0; i < X.rows; i++) {
+        const double *x = &KB_AT(X, i, 0);
+        double *y = &KB_AT(Y, i, 0);
+        for (size_t j = 0; j < whole; j += KB_LANES) {
+            fetch((uintptr_t)(x + j) + FETCHED_AHEAD);
+            kb_store(y + j, (kb_load(x + j) - kb_load(centre + j)) * kb_load(factors + j));
         }
+        if (rest)
+            kb_store_first(y + whole, (kb_load_first(x + whole, rest) - c) * f, rest);
+    }
 }
 
 KB_DEFINE_KERNELS(kb_moment_kernels) = {
