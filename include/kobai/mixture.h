@@ -47,7 +47,7 @@ typedef struct kb_mixture_options {
     /* Run the book's EM from here (NULL: search). Its weights may be NULL for equal ones, and its
      * covariances for the variances of the columns. */
     const kb_mixture *start;
-    size_t starts; /* that the search tries (20) */
+    size_t starts; /* of the search; if several, splits and mergers add more (20) */
     uint32_t seed; /* (1) */
 
     /* No component's variance, in any direction, goes below this share of the columns' (0). Without

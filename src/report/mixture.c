@@ -15,7 +15,7 @@ enum {
     MAX_FULL_STEPS = 4,
 };
 
-/* A table with the rows for people, or the group `key` of JSON and CSV. */
+/* The rows with their responsibilities. JSON and CSV have them under the keys of new rows. */
 static void add_rows(kb_document *doc, const char *label, const kb_mixture *mixture,
                      kb_const_matrix X)
 {
@@ -91,16 +91,18 @@ static void add_step_table(kb_document *doc, size_t k, size_t d)
         return;
     kb_growing_table table = {.doc = doc};
     head_step_table(&table, weights, means, d);
-    bool jumps = false;
+    bool jumps = false, falls = false;
     const kb_step *step;
     kb_mixture at;
     for (size_t t = 0; (step = kb_steps_at(steps, t)) && mixture_in(step, k, d, &at); t++) {
         const kb_value *kind = kb_step_find(step, "kind");
         kinds[t] = kind && strcmp(kind->text, "jump") == 0 ? "jump" : "";
         jumps |= *kinds[t] != '\0';
+        double gain = kb_step_find(step, "gain")->number;
+        falls |= gain < -1e-6;
         kb_table_cell(&table, (double)step->index);
         kb_table_cell(&table, kb_step_find(step, "log_likelihood")->number);
-        kb_table_cell(&table, kb_step_find(step, "gain")->number);
+        kb_table_cell(&table, gain);
         kb_table_cells(&table, at.weights, weights);
         kb_table_cells(&table, at.means, means);
         kb_table_cells(&table, at.covariances, d == 1 ? means : 0);
@@ -108,6 +110,8 @@ static void add_step_table(kb_document *doc, size_t k, size_t d)
     kb_table_finish(&table, "after each M step", jumps ? kinds : NULL);
     if (jumps)
         kb_add_note(doc, "A jump extrapolates the steps before it.");
+    if (falls)
+        kb_add_note(doc, "The likelihood falls where a component is put back on the floor.");
     kb_free(kinds);
 }
 

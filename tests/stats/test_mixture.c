@@ -174,6 +174,53 @@ TEST(bic_finds_two_parallel_clusters)
 }
 END_TEST
 
+/* One broad cluster, which k-means cuts up, and four narrow ones, which it lumps together. */
+TEST(splits_and_mergers_reach_the_limit_from_the_truth)
+{
+    kb_mixture uneven = {5, 1, (double[]){6, 1, 1, 1, 1}, (double[]){0, 100, 102, 104, 106},
+                         (double[]){200, 0.05, 0.05, 0.05, 0.05}};
+    kb_matrix X = drawn(&uneven, 500);
+    kb_mixture_options options = kb_mixture_defaults();
+    options.starts = 2;
+    kb_mixture_result found, guided;
+    expect_status(kb_mixture_fit(kb_const(X), 5, &options, &found), KB_OK);
+    options.start = &uneven;
+    expect_status(kb_mixture_fit(kb_const(X), 5, &options, &guided), KB_OK);
+    expect_answer(found.log_likelihood, guided.log_likelihood);
+    ck_assert_uint_gt(found.starts, 2);
+    kb_mixture_result_free(&found);
+    kb_mixture_result_free(&guided);
+    free(X.data);
+}
+END_TEST
+
+/* Five rows that happen to lie in a line make a maximum that is higher than the true clusters'. */
+TEST(a_nearly_collapsed_maximum_is_passed_over)
+{
+    kb_mixture pair = {2, 2, (double[]){1, 1}, (double[]){0, 0, 6, 0},
+                       (double[]){1, 0, 0, 1, 1, 0, 0, 1}};
+    kb_matrix X = drawn(&pair, 60);
+    for (size_t i = 0; i < 5; i++) {
+        KB_AT(X, i, 0) = (double)i;
+        KB_AT(X, i, 1) = 5 + 1e-5 * (double)(i % 2);
+    }
+    kb_mixture_options options = kb_mixture_defaults();
+    options.starts = 100;
+    kb_mixture_result found, thin;
+    expect_status(kb_mixture_fit(kb_const(X), 2, &options, &found), KB_OK);
+    options.start =
+        &(kb_mixture){2, 2, NULL, (double[]){2, 0, 2, 5}, (double[]){4, 0, 0, 1, 2, 0, 0, 1e-4}};
+    expect_status(kb_mixture_fit(kb_const(X), 2, &options, &thin), KB_OK);
+    ck_assert(thin.states[1] == KB_COMPONENT_THIN && thin.log_likelihood > found.log_likelihood);
+    expect_contains(thin.message, "may be chance");
+    ck_assert_uint_gt(found.collapsed_starts, 0);
+    ck_assert(fmin(found.mixture.weights[0], found.mixture.weights[1]) > 0.2);
+    kb_mixture_result_free(&found);
+    kb_mixture_result_free(&thin);
+    free(X.data);
+}
+END_TEST
+
 TEST(new_rows_with_and_without_gaps)
 {
     kb_mixture m = {2, 2, (double[]){1, 3}, (double[]){0, 0, 2, 1},
@@ -215,7 +262,7 @@ static kb_status do_everything(void *stream)
     options.missing = true;
     kb_mixture_result result;
     kb_random *random = kb_random_new(1);
-    kb_status status = kb_mixture_select(X, 1, 2, &options, &result);
+    kb_status status = kb_mixture_select(X, 2, 3, &options, &result);
     if (status == KB_OK)
         status = random ? kb_mixture_sample(&result.mixture, random, kb_matrix_of(more, 3, 1), NULL,
                                             NULL)

@@ -5,6 +5,7 @@ sources += files(
   'fit.c',
   'missing.c',
   'model.c',
+  'moves.c',
   'pass.c',
   'search.c',
   'starts.c',

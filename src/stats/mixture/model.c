@@ -19,7 +19,7 @@ enum {
     MAX_RECOUNTS = 3
 };
 static const double collapse_floor = 1e-6;
-/* A pivot below this share of its variance, or of the mean's size squared twice over, is noise. */
+/* A pivot below this share of its variance is noise, and so is a deviation below it of the mean. */
 static const double precision = 1e-12;
 static const double dying_weight = 1e-20, least_weight = 1e-290;
 
@@ -184,8 +184,7 @@ static bool raise_to(const kb_mixture_model *m, double floor, double *covariance
         return false;
     for (size_t i = 0; i < d && values[i] < floor; i++)
         for (size_t a = 0; a < d; a++)
-            for (size_t b = 0; b < d; b++)
-                covariance[a * d + b] += (floor - values[i]) * (KB_AT(V, i, a) * KB_AT(V, i, b));
+            kb_axpy(d, (floor - values[i]) * KB_AT(V, i, a), &KB_AT(V, i, 0), covariance + a * d);
     return values[0] < floor;
 }
 

@@ -2,13 +2,13 @@
 
 #include "core/memory.h"
 #include "core/simd_math.h"
+#include "core/simd_words.h"
 
 enum {
     PITCH = KB_MIXTURE_PITCH,
-    VECTORS = KB_REGISTERS / 8, /* of rows, in a strip that is whitened together */
+    VECTORS = 4, /* of rows, in a strip that is whitened together */
     STRIP = VECTORS * KB_LANES,
-    TILE = 4, /* entries of Wz at a time */
-    GRAM_TILE = KB_REGISTERS > 16 ? 4 : 3,
+    TILE = KB_REGISTERS > 16 ? 4 : 3, /* columns that the registers take at a time */
     FEW_COLUMNS = 6, /* up to here, a component's moments about fit the registers */
     FACTORS = 16,    /* totals, each at most k, that are multiplied before a logarithm is taken */
 };
@@ -25,10 +25,6 @@ KB_INLINE size_t padded_count(const kb_mixture_block *block)
 KB_INLINE void load_rows(const kb_mixture_rows *rows, const double *x, double *Z)
 {
     size_t d = rows->X.cols, stride = rows->X.stride, j = 0;
-    if (stride == 1) {
-        kb_store(Z, (kb_load(x) - rows->origin[0]) * rows->scale[0]);
-        return;
-    }
     for (; j + KB_LANES / 2 < d; j += KB_LANES) {
         size_t width = kb_min_size(KB_LANES, d - j);
         kb_vec v[KB_LANES];
@@ -52,16 +48,35 @@ KB_INLINE void load_rows(const kb_mixture_rows *rows, const double *x, double *Z
     }
 }
 
+/* The same for many rows of a few columns with nothing between them, which the compiler shuffles.
+ */
+KB_INLINE void load_narrow(size_t d, const kb_mixture_rows *rows, const double *restrict x,
+                           size_t count, double *restrict Z)
+{
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        UNROLLED
+        for (size_t j = 0; j < d; j++)
+            Z[j * PITCH + i] = (x[i * d + j] - rows->origin[j]) * rows->scale[j];
+    }
+}
+
 static void load(const kb_mixture_rows *shared, const kb_mixture_block *block)
 {
     const kb_mixture_rows rows = *shared;
-    size_t count = block->count, padded = padded_count(block), i = 0;
+    size_t count = block->count, padded = padded_count(block), i = count / KB_LANES * KB_LANES;
     const double *x = &KB_AT(rows.X, block->first, 0);
     double *Z = block->Z, *w = block->w;
-    for (; i + KB_LANES <= count; i += KB_LANES) {
-        load_rows(&rows, x + i * rows.X.stride, Z + i);
-        kb_store(w + i, rows.weights ? kb_load(rows.weights + block->first + i) : kb_splat(1));
+    switch (rows.X.cols == rows.X.stride ? rows.X.cols : 0) {
+    case 1: load_narrow(1, &rows, x, i, Z); break;
+    case 2: load_narrow(2, &rows, x, i, Z); break;
+    case 3: load_narrow(3, &rows, x, i, Z); break;
+    default:
+        for (size_t at = 0; at < i; at += KB_LANES)
+            load_rows(&rows, x + at * rows.X.stride, Z + at);
     }
+    for (size_t at = 0; at < i; at += KB_LANES)
+        kb_store(w + at, rows.weights ? kb_load(rows.weights + block->first + at) : kb_splat(1));
     for (size_t past = i; past < padded; past += KB_LANES) {
         kb_store(w + past, kb_splat(0));
         for (size_t j = 0; j < rows.X.cols; j++)
@@ -175,20 +190,37 @@ static void log_joint(kb_const_matrix X, const kb_gaussians *shared, const kb_mi
     }
 }
 
+/* eˣ for −700 ≤ x ≤ 0, as 2ⁿeᵗ with |t| ≤ ½ log 2 and Taylor's series to t¹³. Without the other
+ * cases, and inline, it takes half the time of SLEEF's. */
+KB_INLINE kb_vec exp_of_negative(kb_vec x)
+{
+    const double shifter = 0x1.8p52, log2_high = 0x1.62e42feep-1, log2_low = 0x1.a39ef35793c76p-33;
+    kb_vec shifted = x * M_LOG2E + shifter, n = shifted - shifter; /* n ends the mantissa */
+    kb_vec t = x - n * log2_high - n * log2_low, square = t * t;
+    double factorial = 6227020800; /* 13! */
+    kb_vec odd = kb_splat(1 / factorial), even = kb_splat(13 / factorial);
+    UNROLLED
+    for (int power = 11; power > 0; power -= 2) {
+        factorial /= (power + 2) * (power + 1);
+        odd = odd * square + 1 / factorial;
+        even = even * square + power / factorial;
+    }
+    return (kb_vec)((kb_bits)(even + t * odd) + ((kb_bits)shifted << 52));
+}
+
 /* R becomes exp(R − largest), and `totals` its sum over the components. */
 static void exponentiate(const kb_gaussians *g, const kb_mixture_block *block)
 {
     size_t count = block->count;
-    const double *largest = block->log_densities;
-    double *totals = block->totals, *r = block->R;
+    const double *largest = block->log_densities, *end = block->R + g->k * PITCH;
+    double *totals = block->totals, *R = block->R;
     kb_vec cutoff = kb_splat(g->cutoff), zero = {0};
-    memset(totals, 0, padded_count(block) * sizeof *totals);
-    for (size_t c = 0; c < g->k; c++, r += PITCH) {
+    for (double *r = R; r < end; r += PITCH) {
         for (size_t i = 0; i < count; i += KB_LANES) {
             kb_vec gap = kb_load(r + i) - kb_load(largest + i);
-            kb_vec share = kb_select(gap > cutoff, KB_SLEEF(exp, u10)(kb_vmax(gap, cutoff)), zero);
+            kb_vec share = kb_select(gap > cutoff, exp_of_negative(kb_vmax(gap, cutoff)), zero);
             kb_store(r + i, share);
-            kb_store(totals + i, kb_load(totals + i) + share);
+            kb_store(totals + i, r == R ? share : kb_load(totals + i) + share);
         }
     }
 }
@@ -274,7 +306,7 @@ KB_INLINE void add_all_rows(size_t d, bool diagonal, const kb_mixture_block *blo
 KB_INLINE void add_tile(size_t height, size_t width, bool on_diagonal, size_t top, size_t left,
                         const double *C, size_t count, kb_matrix S)
 {
-    kb_vec sums[GRAM_TILE][GRAM_TILE] = {0};
+    kb_vec sums[TILE][TILE] = {0};
     const double *A = C + top * PITCH, *B = C + left * PITCH;
     for (size_t i = 0; i < count; i += KB_LANES) {
         UNROLLED
@@ -297,22 +329,22 @@ KB_INLINE void add_tile(size_t height, size_t width, bool on_diagonal, size_t to
 KB_INLINE void add_band(size_t height, size_t top, const double *C, size_t count, kb_matrix S)
 {
     add_tile(height, height, true, top, top, C, count, S);
-    for (size_t left = top + height; left < S.cols; left += GRAM_TILE)
-        add_tile(height, GRAM_TILE, false, top, left, C, count, S);
+    for (size_t left = top + height; left < S.cols; left += TILE)
+        add_tile(height, TILE, false, top, left, C, count, S);
 }
 
 /* The upper triangle of S gains the products of C's lists. */
 static void add_gram(const double *C, size_t count, kb_matrix S)
 {
-    size_t odd = S.cols % GRAM_TILE;
+    size_t odd = S.cols % TILE;
     if (odd == 1)
         add_band(1, 0, C, count, S);
     else if (odd == 2)
         add_band(2, 0, C, count, S);
     else if (odd == 3)
         add_band(3, 0, C, count, S);
-    for (size_t top = odd; top < S.cols; top += GRAM_TILE)
-        add_band(GRAM_TILE, top, C, count, S);
+    for (size_t top = odd; top < S.cols; top += TILE)
+        add_band(TILE, top, C, count, S);
 }
 
 /* The rows with r > 0, and then a vector's worth of row 0. Returns the count of the former. */

@@ -1,5 +1,6 @@
-/* Each start is scouted: EM runs to a loose tolerance, on a sample if the rows are many. Only the
- * best is then run to the end, and the next if that one collapses on the way.
+/* Each start is scouted: EM runs to a loose tolerance, on a sample if the rows are many. Moves from
+ * the best one give further starts. Only the best of all is then run to the end, and the next if
+ * that one collapses on the way.
  *
  * The likelihood alone cannot rank them, because it is unbounded. A fit with fewer collapsed
  * components comes first, and a thin component gets no credit for being thin. */
@@ -7,7 +8,7 @@
 
 #include "core/fail.h"
 #include "core/memory.h"
-#include "stats/mixture/starts.h"
+#include "stats/mixture/moves.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,6 +17,7 @@ enum {
     FINALISTS = 3,
     LEAST_SCOUTING = 50, /* iterations */
     MOST_SCOUTING = 1000,
+    MOST_TO_MOVE = 100, /* components */
 };
 static const double scouting_tolerance = 1e-3;
 static const double scouting_work = 2e8; /* of all a scout's passes: some 10 ms */
@@ -42,7 +44,10 @@ typedef struct search {
     kb_mixture_model *m;
     kb_mixture_starts starts;
     double most_work;
+    kb_mixture_moves moves;
     scout *scouts;
+    size_t scout_count;
+    double *summit;                    /* where the best scout ended */
     finalist finalists[FINALISTS + 1]; /* the best first; the last is the start under trial */
     size_t finalist_count;
 } search;
@@ -138,10 +143,10 @@ static void admit(search *s)
 }
 
 /* Scouts the start in the model. */
-static void try_start(search *s, size_t index)
+static void try_start(search *s)
 {
     kb_mixture_model *m = s->m;
-    scout *this = s->scouts + index;
+    scout *this = s->scouts + s->scout_count++;
     this->fingerprint = fingerprint(m);
     for (const scout *earlier = s->scouts; earlier < this; earlier++)
         if (fabs(earlier->fingerprint - this->fingerprint) <= 1e-13) {
@@ -164,7 +169,29 @@ static void try_start(search *s, size_t index)
         memcpy(entry->start, m->theta, m->n * sizeof *m->theta);
     }
     order(m, entry->start);
+    if (s->finalist_count == 0 || is_better(entry->standing, s->finalists[0].standing))
+        memcpy(s->summit, m->theta, m->n * sizeof *m->theta);
     admit(s);
+}
+
+/* Goes on by moves from the best scout's end, as long as one of them leads higher. */
+static bool improve(search *s)
+{
+    kb_mixture_model *m = s->m;
+    if (!kb_mixture_moves_begin(&s->moves, m))
+        return false;
+    for (size_t round = 0; round < m->k; round++) {
+        const double *leader = s->finalists[0].start;
+        if (!kb_mixture_find_moves(&s->moves, s->summit, &s->starts, m))
+            return false;
+        for (size_t i = 0; i < s->moves.count && s->finalists[0].start == leader; i++) {
+            kb_mixture_make_move(&s->moves, i, m);
+            try_start(s);
+        }
+        if (s->finalists[0].start == leader)
+            break;
+    }
+    return true;
 }
 
 static standing finish(search *s, size_t f, kb_trace trace, kb_em_result *climb)
@@ -205,8 +232,11 @@ static kb_status run(search *s, kb_trace trace, kb_em_result *climb, kb_mixture_
     KB_TRY(kb_mixture_starts_begin(&s->starts, s->m, result->message));
     for (size_t index = 0; index < result->starts; index++) {
         KB_TRY(kb_mixture_start(&s->starts, index, s->m, result->message));
-        try_start(s, index);
+        try_start(s);
     }
+    if (result->starts > 1 && s->m->k >= 3 && s->m->k <= MOST_TO_MOVE && !improve(s))
+        return kb_no_memory(result->message);
+    result->starts = s->scout_count;
     double height = s->finalists[hold_final(s, trace, climb)].height;
     for (const scout *each = s->scouts; each < s->scouts + result->starts; each++) {
         bool agrees = are_level(s->m, each->height, height);
@@ -222,14 +252,15 @@ kb_status kb_mixture_search(kb_mixture_model *m, double most_work, kb_trace trac
     search s = {.m = m, .most_work = most_work};
     double *thetas;
     result->starts = m->k == 1 ? 1 : m->options->starts;
-    void *memory =
-        KB_ALLOC_PARTS(KB_PART(s.scouts, result->starts), KB_PART(thetas, (FINALISTS + 1) * m->n));
+    void *memory = KB_ALLOC_PARTS(KB_PART(s.scouts, result->starts + KB_MIXTURE_MOVES * m->k),
+                                  KB_PART(s.summit, m->n), KB_PART(thetas, (FINALISTS + 1) * m->n));
     if (!memory)
         return kb_no_memory(result->message);
     for (size_t f = 0; f <= FINALISTS; f++)
         s.finalists[f].start = thetas + f * m->n;
     kb_status status = run(&s, trace, climb, result);
     kb_mixture_starts_end(&s.starts);
+    kb_free(s.moves.memory);
     kb_free(memory);
     return status;
 }

@@ -125,10 +125,10 @@ kb_status kb_mixture_starts_begin(kb_mixture_starts *s, const kb_mixture_model *
                              .centres = kb_matrix_of(NULL, m->k, d),
                              .random = kb_random_new(m->options->seed)};
     double *copies;
-    s->memory =
-        KB_ALLOC_PARTS(KB_PART(s->Z.data, room * d), KB_PART(s->white.data, room * d),
-                       KB_PART(copies, s->is_part ? room * d : 0), KB_PART(s->weights, room),
-                       KB_PART(s->centres.data, m->k * d), KB_PART(s->labels, room));
+    s->memory = KB_ALLOC_PARTS(KB_PART(s->Z.data, room * d), KB_PART(s->white.data, room * d),
+                               KB_PART(copies, s->is_part ? room * d : 0),
+                               KB_PART(s->weights, room), KB_PART(s->centres.data, m->k * d),
+                               KB_PART(s->labels, room), KB_PART(s->spare_weights, room));
     if (!s->memory || !s->random)
         return kb_no_memory(message);
     draw_sample(s, m->data, wanted, copies);

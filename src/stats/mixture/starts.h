@@ -10,6 +10,7 @@ typedef struct kb_mixture_starts {
     kb_matrix Z;     /* its rows of positive weight, standardised, with the mean in each gap */
     kb_matrix white; /* the same without correlations */
     double *weights; /* of those rows */
+    double *spare_weights;
     kb_matrix centres;
     size_t *labels;
     kb_random *random;

@@ -6,10 +6,11 @@
 #include "stats/sample.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Among many rows, some d + 2 or so always lie nearly in a plane, and a component on them is a high
  * local maximum that means nothing. So a component with less than three times the rows that it
- * needs is thin if a pivot is below a hundredth of the pooled one. Both figures are empirical. */
+ * needs is thin if a pivot is below a hundredth of the usual one. Both figures are empirical. */
 static const double few_rows = 3, thinness = 1e-2;
 /* In standard deviations. Twins that are further apart are still moving, or are really two. */
 static const double sameness = 1e-6;
@@ -26,19 +27,40 @@ static double rows_of(const kb_mixture_model *m, size_t c)
     return m->theta[c] * fmax(m->data->total, (double)m->data->weighted_rows);
 }
 
+static bool has_few_rows(const kb_mixture_model *m, size_t c)
+{
+    return m->theta[c] > 0 && rows_of(m, c) < few_rows * (double)rows_needed(m);
+}
+
+/* The weighted geometric mean of the pivots of the components that rest on no floor, or false. */
+static bool find_usual_pivots(const kb_mixture_model *m, double *usual, double *own)
+{
+    double total = 0;
+    memset(usual, 0, m->d * sizeof *usual);
+    for (size_t c = 0; c < m->k; c++) {
+        if (m->states[c] != KB_COMPONENT_SOUND)
+            continue;
+        kb_mixture_pivots(m, kb_covariance_in(m, m->theta, c), own);
+        for (size_t j = 0; j < m->d; j++)
+            usual[j] += m->theta[c] * log(own[j]);
+        total += m->theta[c];
+    }
+    for (size_t j = 0; j < m->d; j++)
+        usual[j] = exp(usual[j] / total);
+    return total > 0;
+}
+
 double kb_mixture_mark_thin(kb_mixture_model *m)
 {
-    double *pooled = m->scratch + m->area, *usual = pooled + m->area, *own = usual + m->d;
-    double owed = 0;
-    bool pooled_yet = false;
-    for (size_t c = 0; c < m->k; c++) {
-        if (m->theta[c] == 0 || rows_of(m, c) >= few_rows * (double)rows_needed(m))
+    double *usual = m->scratch + m->area, *own = usual + m->d, owed = 0;
+    size_t c = 0;
+    while (c < m->k && !has_few_rows(m, c))
+        c++;
+    if (c == m->k || !find_usual_pivots(m, usual, own))
+        return 0;
+    for (; c < m->k; c++) {
+        if (!has_few_rows(m, c))
             continue;
-        if (!pooled_yet) {
-            kb_mixture_pool(m, pooled);
-            kb_mixture_pivots(m, pooled, usual);
-            pooled_yet = true;
-        }
         kb_mixture_pivots(m, kb_covariance_in(m, m->theta, c), own);
         for (size_t j = 0; j < m->d; j++) {
             if (own[j] >= thinness * usual[j])
