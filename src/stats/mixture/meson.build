@@ -3,7 +3,6 @@ sources += files(
   'check.c',
   'data.c',
   'fit.c',
-  'missing.c',
   'model.c',
   'moves.c',
   'pass.c',
@@ -11,4 +10,4 @@ sources += files(
   'starts.c',
   'verdict.c',
 )
-kernel_sources += files('pass_kernels.c')
+kernel_sources += files('gap_kernels.c', 'pass_kernels.c')

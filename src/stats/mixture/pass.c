@@ -4,6 +4,7 @@
 #include "core/order.h"
 #include "core/vector.h"
 #include "linalg/dense.h"
+#include "stats/mixture/gap_kernels.h"
 
 #include <math.h>
 #include <omp.h>
@@ -15,8 +16,8 @@ enum {
 };
 /* What repays a thread: some microseconds. */
 static const double work_a_thread = 1e5;
-/* A responsibility of e⁻⁴⁶ = 1e-20 of its component's weight is lost in the rounding. */
-static const double negligible = -46;
+/* A responsibility of e⁻³⁷ < 1e-16 of its component's weight is lost in the rounding. */
+static const double negligible = -37;
 
 static size_t threads_for(const kb_gaussians *g, size_t rows, size_t most)
 {
@@ -43,14 +44,14 @@ bool kb_mixture_pass_begin(kb_mixture_pass *pass, kb_mixture_rows rows, size_t k
     if (areas > 1 << 20 && !kb_memory_holds(kb_times(areas, 24 * sizeof(double))))
         return false;
     pass->threads = threads_for(g, rows.X.rows, (size_t)omp_get_max_threads());
-    size_t scratch = kb_max_size(d * PITCH, rows.missing ? kb_mixture_gap_scratch(g) : 0);
+    size_t scratch = kb_max_size(d * PITCH, rows.missing ? kb_gap_scratch(g) : 0);
     pass->share =
         whole_lines(all_moments(g)) + (d + k + 3) * PITCH + whole_lines(kb_max_size(scratch, area));
     pass->memory = KB_ALLOC_PARTS(
         KB_PART(g->W, areas), KB_PART(g->shifts, k * d), KB_PART(g->log_factors, k),
         KB_PART(g->means, k * d), KB_PART(g->centres, k * d),
         KB_PART(g->precisions, rows.missing ? areas : 0), KB_PART(pass->likelihoods, pass->threads),
-        KB_PART(pass->columns, pass->threads * whole_lines(d)),
+        KB_PART(pass->gaps, rows.missing ? pass->threads * kb_gap_room(d) : 0),
         KB_PART(pass->shares, kb_times(pass->threads, pass->share)));
     pass->moments = pass->shares;
     return pass->memory;
@@ -65,7 +66,7 @@ static kb_mixture_block block_of(const kb_mixture_pass *pass, size_t thread)
     block.log_densities = block.w + PITCH;
     block.totals = block.log_densities + PITCH;
     block.scratch = block.totals + PITCH;
-    block.columns = pass->columns + thread * whole_lines(pass->g.d);
+    block.gaps = pass->gaps + (pass->rows.missing ? thread * kb_gap_room(pass->g.d) : 0);
     return block;
 }
 
@@ -91,7 +92,7 @@ static bool whiten(const kb_gaussians *g, const double *covariance, double *W, d
 /* log(weight × det W), with a logarithm only when the product nears the end of the range. */
 static double log_factor(const kb_gaussians *g, double weight, const double *W)
 {
-    double sum = -0.5 * (double)g->d * KB_LOG_2PI, product = weight;
+    double sum = -0.5 * (double)g->d * log(2 * M_PI), product = weight;
     for (size_t j = 0; j < g->d; j++) {
         if (product > 1e100 || product < 1e-100) {
             sum += log(product);
@@ -162,11 +163,24 @@ static void write_outputs(const kb_mixture_pass *pass, const kb_mixture_block *b
     }
 }
 
+static double weigh(const kb_mixture_rows *rows, const kb_gaussians *g,
+                    const kb_mixture_block *block, bool each_row, double *moments)
+{
+    if (rows->missing)
+        return KB_KERNELS(kb_gap_kernels)->weigh(rows, g, block, each_row, moments);
+    const kb_mixture_kernels *kernels = KB_KERNELS(kb_mixture_kernels);
+    kernels->load(rows, block);
+    kernels->log_joint(rows->X, g, block);
+    double L = kernels->share_out(g, block, each_row);
+    if (moments)
+        kernels->accumulate(g, block, moments);
+    return L;
+}
+
 /* One thread's run of consecutive rows. */
 static double run_share(const kb_mixture_pass *pass, size_t thread, size_t threads,
                         bool with_moments, const kb_mixture_outputs *outputs)
 {
-    const kb_mixture_kernels *kernels = KB_KERNELS(kb_mixture_kernels);
     const kb_mixture_rows *rows = &pass->rows;
     const kb_gaussians *g = &pass->g;
     size_t length = (rows->X.rows / threads / ROW_GRAIN + 1) * ROW_GRAIN;
@@ -177,11 +191,7 @@ static double run_share(const kb_mixture_pass *pass, size_t thread, size_t threa
     kb_mixture_block block = block_of(pass, thread);
     for (block.first = thread * length; block.first < end; block.first += block.count) {
         block.count = kb_min_size(KB_MIXTURE_BLOCK, end - block.first);
-        L += kernels->weigh(rows, g, &block, outputs != NULL);
-        if (moments)
-            kernels->accumulate(g, &block, moments);
-        if (rows->missing)
-            L += kb_mixture_weigh_gaps(rows, g, &block, moments);
+        L += weigh(rows, g, &block, outputs || rows->weights, moments);
         if (outputs)
             write_outputs(pass, &block, outputs);
     }

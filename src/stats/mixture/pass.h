@@ -7,7 +7,6 @@
 
 #include "stats/mixture/pass_kernels.h"
 
-#define KB_LOG_2PI 1.8378770664093454836
 #define KB_LOWEST_CUTOFF (-700.0) /* above the subnormal numbers */
 
 typedef struct kb_mixture_pass {
@@ -17,7 +16,7 @@ typedef struct kb_mixture_pass {
     size_t threads, share;
     double *shares; /* each thread's moments and block: `share` doubles */
     double *likelihoods;
-    size_t *columns;
+    uint32_t *gaps;
     void *memory;
 } kb_mixture_pass;
 
@@ -40,12 +39,5 @@ double kb_mixture_sum(kb_mixture_pass *pass, bool with_moments);
 
 /* The same, with the outputs for each row. */
 double kb_mixture_judge(kb_mixture_pass *pass, kb_mixture_outputs outputs);
-
-/* In missing.c: what the kernels do, for the block's rows that have gaps. It sets their entries of
- * R and their log densities, adds to `moments` unless that is NULL, and returns their likelihood.
- */
-double kb_mixture_weigh_gaps(const kb_mixture_rows *rows, const kb_gaussians *g,
-                             const kb_mixture_block *block, double *moments);
-size_t kb_mixture_gap_scratch(const kb_gaussians *g);
 
 #endif

@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "core/simd_math.h"
 #include "core/simd_words.h"
+#include "stats/mixture/pick.h"
 
 enum {
     PITCH = KB_MIXTURE_PITCH,
@@ -61,6 +62,16 @@ KB_INLINE void load_narrow(size_t d, const kb_mixture_rows *rows, const double *
     }
 }
 
+/* Rows without weight become harmless zeros. */
+static void set_aside(size_t d, const kb_mixture_block *block)
+{
+    for (size_t i = 0; i < block->count; i += KB_LANES) {
+        kb_mask counts = kb_load(block->w + i) > 0;
+        for (double *z = block->Z + i; z < block->Z + d * PITCH; z += PITCH)
+            kb_store(z, kb_select(counts, kb_load(z), kb_splat(0)));
+    }
+}
+
 static void load(const kb_mixture_rows *shared, const kb_mixture_block *block)
 {
     const kb_mixture_rows rows = *shared;
@@ -87,20 +98,8 @@ static void load(const kb_mixture_rows *shared, const kb_mixture_block *block)
         for (size_t j = 0; j < rows.X.cols; j++)
             Z[j * PITCH + i] = (x[i * rows.X.stride + j] - rows.origin[j]) * rows.scale[j];
     }
-}
-
-/* Rows with a gap get no weight, and rows without weight become harmless zeros. */
-static void set_aside(size_t d, const kb_mixture_block *block)
-{
-    for (size_t i = 0; i < block->count; i += KB_LANES) {
-        kb_vec w = kb_load(block->w + i), zero = {0};
-        kb_mask counts = w > 0;
-        for (size_t j = 0; j < d; j++)
-            counts &= kb_vabs(kb_load(block->Z + j * PITCH + i)) >= 0;
-        kb_store(block->w + i, kb_select(counts, w, zero));
-        for (double *z = block->Z + i; z < block->Z + d * PITCH; z += PITCH)
-            kb_store(z, kb_select(counts, kb_load(z), zero));
-    }
+    if (rows.weights)
+        set_aside(rows.X.cols, block);
 }
 
 /* Adds the squares of `height` entries of Wz + shift, from entry `top`, for a strip of rows. */
@@ -165,7 +164,6 @@ KB_INLINE void look_ahead(kb_const_matrix X, size_t first)
         __builtin_prefetch(X.data + first * X.stride + at, 0, 2);
 }
 
-/* R becomes log πN(z | μ, Σ), and `log_densities` the largest of these for each row. */
 static void log_joint(kb_const_matrix X, const kb_gaussians *shared, const kb_mixture_block *block)
 {
     const kb_gaussians g = *shared;
@@ -255,13 +253,8 @@ static double sum_by_products(const kb_mixture_block *block)
     return kb_lane_sum(sum);
 }
 
-static double weigh(const kb_mixture_rows *rows, const kb_gaussians *g,
-                    const kb_mixture_block *block, bool each_row)
+static double share_out(const kb_gaussians *g, const kb_mixture_block *block, bool each_row)
 {
-    load(rows, block);
-    if (rows->weights || rows->missing)
-        set_aside(g->d, block);
-    log_joint(rows->X, g, block);
     exponentiate(g, block);
     double *R = block->R, *end = R + g->k * PITCH;
     for (size_t i = 0, count = block->count; i < count; i += KB_LANES) {
@@ -269,7 +262,7 @@ static double weigh(const kb_mixture_rows *rows, const kb_gaussians *g,
         for (double *r = R + i; r < end; r += PITCH)
             kb_store(r, kb_load(r) * factor);
     }
-    return each_row || rows->weights ? sum_each_row(block) : sum_by_products(block);
+    return each_row ? sum_each_row(block) : sum_by_products(block);
 }
 
 /* With few columns, every row is added, and each moment is a vector of partial sums. */
@@ -362,13 +355,7 @@ static size_t list_rows(const double *r, size_t count, uint32_t *rows)
 /* A vector of the list from place i on, or of the entries that `picks` names from there. */
 KB_INLINE kb_vec pick(const double *list, const uint32_t *picks, size_t i)
 {
-    if (!picks)
-        return kb_load(list + i);
-    kb_vec v = {0};
-    UNROLLED
-    for (size_t lane = 0; lane < KB_LANES; lane++)
-        v[lane] = list[picks[i + lane]];
-    return v;
+    return picks ? kb_pick(list, picks + i) : kb_load(list + i);
 }
 
 /* With many columns, the second moments are the products of the lists C = √r (z − centre). */
@@ -394,7 +381,8 @@ KB_INLINE void add_picked_rows(const kb_gaussians *g, const kb_mixture_block *bl
             kb_vec root = kb_load(roots + i), c = root * (pick(z, picks, i) - at);
             kb_store(C + i, c);
             sum += root * c;
-            squares += c * c;
+            if (diagonal)
+                squares += c * c;
         }
         first[j] += kb_lane_sum(sum);
         if (diagonal)
@@ -437,4 +425,4 @@ static void accumulate(const kb_gaussians *g, const kb_mixture_block *block, dou
     }
 }
 
-KB_DEFINE_KERNELS(kb_mixture_kernels) = {weigh, accumulate};
+KB_DEFINE_KERNELS(kb_mixture_kernels) = {load, log_joint, share_out, accumulate};

@@ -6,6 +6,8 @@
 
 #include "core/dispatch.h"
 
+#include <stdint.h>
+
 enum {
     KB_MIXTURE_BLOCK = 256,
     KB_MIXTURE_PITCH = KB_MIXTURE_BLOCK + 8, /* keeps a block's columns in different cache sets */
@@ -44,20 +46,24 @@ static inline size_t kb_moments_size(const kb_gaussians *g)
 typedef struct kb_mixture_block {
     size_t first, count;
     double *Z;             /* d lists */
-    double *w;             /* the weight; 0 for a row with a gap, and past the count */
+    double *w;             /* the weight; 0 past the count */
     double *R;             /* k lists */
     double *log_densities; /* one list */
     double *totals;        /* one list of scratch */
     double *scratch;       /* d lists */
-    size_t *columns;       /* d, of scratch */
+    uint32_t *gaps;        /* scratch, if values are missing */
 } kb_mixture_block;
 
 typedef struct kb_mixture_kernels {
-    /* Sets R to the responsibilities of the complete rows times their weights, and returns their
-     * log-likelihood. If `each_row`, it also sets their log densities. */
-    double (*weigh)(const kb_mixture_rows *rows, const kb_gaussians *g,
-                    const kb_mixture_block *block, bool each_row);
-    /* Adds the rows that were weighed to the moments of each component. */
+    /* Sets Z and w. */
+    void (*load)(const kb_mixture_rows *rows, const kb_mixture_block *block);
+    /* R becomes log πN(z | μ, Σ), and `log_densities` the largest of these for each row. Meanwhile
+     * the next block of X is fetched. */
+    void (*log_joint)(kb_const_matrix X, const kb_gaussians *g, const kb_mixture_block *block);
+    /* Turns R into the responsibilities times the weights, and returns the log-likelihood. With
+     * `each_row`, which weights other than 0 and 1 need, it also sets the log densities. */
+    double (*share_out)(const kb_gaussians *g, const kb_mixture_block *block, bool each_row);
+    /* Adds the rows to the moments of each component. */
     void (*accumulate)(const kb_gaussians *g, const kb_mixture_block *block, double *moments);
 } kb_mixture_kernels;
 KB_DECLARE_KERNELS(kb_mixture_kernels);
