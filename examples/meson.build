@@ -34,6 +34,9 @@ examples = [
   'backpropagation',
   'gaussian_process',
   'bayesian_search',
+  'line_fit',
+  'maximum_likelihood',
+  'divergence',
 ]
 foreach name : examples
   test('example ' + name, executable(name, name + '.c', dependencies: kobai_dep),

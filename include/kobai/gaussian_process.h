@@ -27,10 +27,11 @@ typedef struct kb_gp_parameters {
 
 /* Step records hold "start", "log_likelihood", "signal", "noise" and "lengths". */
 typedef struct kb_gp_options {
-    kb_gp_kernel kernel;    /* KB_GP_MATERN */
-    kb_gp_parameters known; /* what is unknown, NaN or NULL, is fitted (all of them) */
-    bool prior;             /* weak log-normal priors steady a fit to very few rows (false) */
-    size_t max_iterations;  /* from each of three starts (200) */
+    kb_gp_kernel kernel;      /* KB_GP_MATERN */
+    kb_gp_parameters known;   /* what is unknown, NaN or NULL, is fitted (all of them) */
+    bool prior;               /* weak log-normal priors steady a fit to very few rows (false) */
+    size_t max_iterations;    /* from each of three starts (200) */
+    const char *const *names; /* of the columns, for messages (NULL) */
     kb_trace trace;
 } kb_gp_options;
 

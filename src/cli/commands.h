@@ -25,6 +25,11 @@
     X(qp) \
     X(dp) \
     X(match) \
+    X(line) \
+    X(gaussian) \
+    X(likelihood) \
+    X(entropy) \
+    X(gp) \
     X(kmeans) \
     X(svm) \
     X(pca) \

@@ -64,6 +64,7 @@ static kb_node_id slope(kb_graph *g, kb_op op, kb_node_id w, kb_node_id u)
     case KB_OP_ATANH: return OVER(one_minus_square(g, u));
     case KB_OP_ERF: return erf_slope(g, u);
     case KB_OP_ERFC: return NEG(erf_slope(g, u));
+    case KB_OP_LGAMMA: return kb_graph_binary(g, KB_OP_POLYGAMMA, KB_ZERO, u);
     default: return KB_ZERO; /* sign */
     }
 }
@@ -86,6 +87,8 @@ kb_node_id kb_graph_partial(kb_graph *g, kb_node_id node, int operand)
     case KB_OP_ATAN2: return DIV(operand == 0 ? b : NEG(a), ADD(SQUARE(b), SQUARE(a)));
     case KB_OP_MIN: return DIV(SUB(KB_ONE, CALL(SIGN, SUB(own, other))), NUMBER(2));
     case KB_OP_MAX: return DIV(ADD(KB_ONE, CALL(SIGN, SUB(own, other))), NUMBER(2));
+    case KB_OP_POLYGAMMA: /* which is defined for whole orders only */
+        return operand == 0 ? KB_ZERO : kb_graph_binary(g, op, ADD(a, KB_ONE), b);
     default: return slope(g, op, node, a);
     }
 }

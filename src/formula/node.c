@@ -26,6 +26,35 @@ static double cot(double x)
     return 1 / tan(x);
 }
 
+/* C's lgamma sets a global sign, and takes the absolute value where Γ is negative. */
+static double log_gamma(double x)
+{
+    int sign_of_gamma;
+    return x > 0 ? lgamma_r(x, &sign_of_gamma) : NAN;
+}
+
+/* (−1)ⁿ⁺¹ ψ⁽ⁿ⁾(x) exceeds its value at x + 1 by n!/xⁿ⁺¹, and for large x it has a series in the
+ * Bernoulli numbers. GSL's function aborts on overflow. */
+static double polygamma(double n, double x)
+{
+    static const double bernoulli[] = {1.0 / 6,  -1.0 / 30,     1.0 / 42, -1.0 / 30,
+                                       5.0 / 66, -691.0 / 2730, 7.0 / 6};
+    if (!(x > 0 && n >= 0 && n <= 100 && n == rint(n)))
+        return NAN;
+    double factorial = tgamma(n + 1), sum = 0;
+    while (x < 15 + 2 * n)
+        sum += factorial * pow(x++, -n - 1);
+    double term = factorial * pow(x, -n - 1) / 2;
+    sum += term + (n == 0 ? -log(x) : factorial / n * pow(x, -n));
+    term *= (n + 1) / x;
+    for (size_t i = 0; i < KB_LENGTH(bernoulli); i++) {
+        double k = 2 * (double)i + 2; /* the term is (k + n − 1)! / (k! xᵏ⁺ⁿ) */
+        sum += bernoulli[i] * term;
+        term *= (k + n) * (k + n + 1) / ((k + 1) * (k + 2) * x * x);
+    }
+    return fmod(n, 2) == 0 ? -sum : sum;
+}
+
 static const struct {
     const char *names[3]; /* the first is printed */
     double (*apply)(double);
@@ -33,6 +62,7 @@ static const struct {
     [KB_OP_ATAN2] = {{"atan2", "arctan2"}, NULL},
     [KB_OP_MIN] = {{"min"}, NULL},
     [KB_OP_MAX] = {{"max"}, NULL},
+    [KB_OP_POLYGAMMA] = {{"polygamma"}, NULL},
     [KB_OP_EXP] = {{"exp"}, exp},
     [KB_OP_EXPM1] = {{"expm1"}, expm1},
     [KB_OP_LOG] = {{"ln", "log"}, log},
@@ -60,6 +90,7 @@ static const struct {
     [KB_OP_ATANH] = {{"atanh", "arctanh", "artanh"}, atanh},
     [KB_OP_ERF] = {{"erf"}, erf},
     [KB_OP_ERFC] = {{"erfc"}, erfc},
+    [KB_OP_LGAMMA] = {{"lgamma", "loggamma", "gammaln"}, log_gamma},
 };
 
 const char *kb_op_name(kb_op op)
@@ -88,6 +119,7 @@ static inline double apply(kb_op op, double a, double b)
     case KB_OP_NEG: return -a;
     case KB_OP_GUARDED_MUL: return a == 0 || b == 0 ? 0 : a * b;
     case KB_OP_ATAN2: return atan2(a, b);
+    case KB_OP_POLYGAMMA: return polygamma(a, b);
     /* C's pow, fmin and fmax can turn NaN into a number, which would hide a fault of domain. */
     case KB_OP_POW: return b == 2 ? a * a : isunordered(a, b) ? NAN : pow(a, b);
     case KB_OP_MIN: return isunordered(a, b) ? NAN : fmin(a, b);

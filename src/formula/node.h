@@ -19,6 +19,7 @@ typedef enum kb_op {
     KB_OP_ATAN2,
     KB_OP_MIN,
     KB_OP_MAX,
+    KB_OP_POLYGAMMA, /* derivative a + 1 of log Γ, at b */
 
     KB_OP_NEG,
     KB_OP_EXP,
@@ -48,6 +49,7 @@ typedef enum kb_op {
     KB_OP_ATANH,
     KB_OP_ERF,
     KB_OP_ERFC,
+    KB_OP_LGAMMA,
     KB_OP_COUNT,
 } kb_op;
 

@@ -1,4 +1,8 @@
 sources += files(
+  'divergence.c',
+  'estimates.c',
+  'line.c',
+  'likelihood.c',
   'gaussian_process.c',
   'tune.c',
   'constrained.c',

@@ -2,6 +2,7 @@ sources += files(
   'anderson.c',
   'em.c',
   'em_problem.c',
+  'divergence.c',
   'moments.c',
   'sample.c',
 )
@@ -12,3 +13,5 @@ subdir('mixture')
 subdir('process')
 subdir('tune')
 subdir('svm')
+subdir('line')
+subdir('likelihood')

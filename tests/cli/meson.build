@@ -1,4 +1,5 @@
 test_sources += files(
+  'test_likelihood_commands.c',
   'test_arguments.c',
   'test_manual.c',
   'test_solve_sparse.c',

@@ -1,4 +1,7 @@
 test_sources += files(
+  'test_divergence.c',
+  'test_likelihood.c',
+  'test_line.c',
   'test_kmeans.c',
   'test_svm.c',
   'test_em.c',

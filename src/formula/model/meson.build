@@ -1,4 +1,5 @@
 sources += files(
+  'likelihood.c',
   'compile.c',
   'fitting.c',
   'linearity.c',

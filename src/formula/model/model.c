@@ -84,8 +84,8 @@ static kb_status compile(kb_model *model, bool needs_start, kb_error *error)
     return status;
 }
 
-static kb_status build(kb_model *model, const char *text, const char *const *names,
-                       const kb_model_options *options, kb_error *error)
+kb_status kb_model_prepare(kb_model *model, const char *text, const char *const *names,
+                           const kb_model_options *options, kb_error *error)
 {
     if (model->columns == 0 || !names)
         return kb_fail(KB_MESSAGE_OF(error), KB_BAD_INPUT,
@@ -94,8 +94,7 @@ static kb_status build(kb_model *model, const char *text, const char *const *nam
     if (!allocate_arrays(model))
         return kb_no_memory(KB_MESSAGE_OF(error));
     KB_TRY(assign(model, options->start, false, error));
-    KB_TRY(assign(model, options->fixed, true, error));
-    return compile(model, options->start != NULL, error);
+    return assign(model, options->fixed, true, error);
 }
 
 kb_status kb_model_new(const char *text, const char *const *names, size_t columns,
@@ -107,7 +106,9 @@ kb_status kb_model_new(const char *text, const char *const *names, size_t column
     if (!*model)
         return kb_no_memory(KB_MESSAGE_OF(error));
     **model = (kb_model){.columns = columns, .parameters = parameters};
-    kb_status status = build(*model, text, names, &chosen, error);
+    kb_status status = kb_model_prepare(*model, text, names, &chosen, error);
+    if (status == KB_OK)
+        status = compile(*model, chosen.start != NULL, error);
     if (status != KB_OK) {
         kb_model_free(*model);
         *model = NULL;
@@ -115,14 +116,18 @@ kb_status kb_model_new(const char *text, const char *const *names, size_t column
     return status;
 }
 
-void kb_model_free(kb_model *model)
+void kb_model_release(kb_model *model)
 {
-    if (!model)
-        return;
     kb_program_release(&model->fitted);
     kb_program_release(&model->observed);
     kb_syntax_release(&model->syntax);
     kb_free(model->arrays);
+}
+
+void kb_model_free(kb_model *model)
+{
+    if (model)
+        kb_model_release(model);
     kb_free(model);
 }
 

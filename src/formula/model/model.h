@@ -9,6 +9,7 @@
 struct kb_model {
     kb_syntax syntax; /* its variables are the columns and then the parameters */
     size_t columns, parameters;
+    bool one_sided; /* the text is a formula and no equation: nothing is observed */
     kb_node_id observed_side, fitted_side; /* in the syntax */
 
     void *arrays;
@@ -24,6 +25,12 @@ struct kb_model {
 /* Parses the text, and settles which names are columns and which side is observed. */
 kb_status kb_model_read(kb_model *model, const char *text, const char *const *names,
                         const kb_model_options *options, kb_error *error);
+
+/* Reads the text and gives the parameters their values, but compiles nothing. */
+kb_status kb_model_prepare(kb_model *model, const char *text, const char *const *names,
+                           const kb_model_options *options, kb_error *error);
+/* Frees what the model owns. */
+void kb_model_release(kb_model *model);
 
 /* Refuses a parameter that was found in the text and may well be meant as a column. */
 kb_status kb_model_check_names(const kb_model *model, size_t declared, kb_error *error);

@@ -91,13 +91,24 @@ static bool rename_columns(const kb_model *model, const char **names, size_t dec
     return renamed;
 }
 
+static kb_status check_no_relation(const kb_model *model, kb_error *error)
+{
+    kb_statement statement = model->syntax.statements[0];
+    if (statement.relation == KB_NO_RELATION)
+        return KB_OK;
+    return kb_fail_at(error, model->syntax.text, statement.sign,
+                      "a formula is wanted here, not an equation or an inequality");
+}
+
 static kb_status parse_equation(kb_model *model, const char *text, const char **names,
                                 size_t declared, const kb_model_options *options, kb_error *error)
 {
     kb_naming naming = {model->parameters ? KB_NAMES_DECLARED : KB_NAMES_OPEN, names, declared};
     KB_TRY(parse(model, text, naming, error));
     kb_statement statement = model->syntax.statements[0];
-    if (statement.relation == KB_NO_RELATION)
+    if (model->one_sided)
+        KB_TRY(check_no_relation(model, error));
+    else if (statement.relation == KB_NO_RELATION)
         KB_TRY(imply_observed_y(model, naming, options, error));
     else if (statement.relation != KB_EQUAL)
         return kb_fail_at(error, text, statement.sign, "a model is an equation: write =");
@@ -207,7 +218,10 @@ kb_status kb_model_read(kb_model *model, const char *text, const char *const *na
     kb_free(all);
     KB_TRY(status);
     KB_TRY(check_declared(model, error));
-    KB_TRY(choose_sides(model, error));
+    if (model->one_sided)
+        model->fitted_side = model->syntax.statements[0].left;
+    else
+        KB_TRY(choose_sides(model, error));
     KB_TRY(kb_model_check_names(model, declared, error));
     return listed == model->parameters ? KB_OK : order_by_mention(model, error);
 }

@@ -4,6 +4,7 @@
 #include "core/vector.h"
 #include "linalg/checks.h"
 #include "stats/process/training.h"
+#include "stats/sample.h"
 
 #include <math.h>
 
@@ -63,8 +64,10 @@ static kb_gp *allocate(size_t n, size_t d)
     return NULL;
 }
 
-static kb_status scale_columns(kb_gp *p, kb_const_matrix X, const double *lengths, char *message)
+static kb_status scale_columns(kb_gp *p, kb_const_matrix X, const kb_gp_options *options,
+                               char *message)
 {
+    const double *lengths = options->known.lengths;
     for (size_t j = 0; j < p->d; j++) {
         double least = INFINITY, most = -INFINITY;
         for (size_t i = 0; i < p->n; i++) {
@@ -72,8 +75,8 @@ static kb_status scale_columns(kb_gp *p, kb_const_matrix X, const double *length
             most = kb_larger(most, KB_AT(X, i, j));
         }
         if (least == most && !lengths)
-            return kb_fail(message, KB_BAD_INPUT,
-                           "column %zu is constant, so its length cannot be fitted", j + 1);
+            return kb_fail(message, KB_BAD_INPUT, "%s is constant, so its length cannot be fitted",
+                           kb_column_called(options->names, j).text);
         if (isinf(most - least))
             return kb_fail(message, KB_BAD_INPUT, "the range of column %zu overflows", j + 1);
         p->origin[j] = least;
@@ -117,7 +120,7 @@ static kb_status fit(kb_const_matrix X, const double *y, const kb_gp_options *op
     if (!p)
         return kb_no_memory(result->message);
     p->kernel = options->kernel;
-    KB_TRY(scale_columns(p, X, options->known.lengths, result->message));
+    KB_TRY(scale_columns(p, X, options, result->message));
     KB_TRY(scale_values(p, y, options->known, result->message));
     return kb_gp_train(p, options, result);
 }

@@ -11,6 +11,7 @@
 #include "core/memory.h"
 #include "core/value.h"
 #include "core/vector.h"
+#include "stats/sample.h"
 
 #include <math.h>
 #include <string.h>
@@ -210,8 +211,8 @@ static void remark_on_ends(const training *t, char *message)
             kb_set_message(message, "the signal is at the end of its range: y looks like %s",
                            least ? "noise alone" : "a polynomial");
         if (place >= KB_GP_LENGTHS && (least || most))
-            kb_set_message(message, "the length of column %zu is at the end of its range: y %s",
-                           place - KB_GP_LENGTHS + 1,
+            kb_set_message(message, "the length of %s is at the end of its range: y %s",
+                           kb_column_called(t->options->names, place - KB_GP_LENGTHS).text,
                            least ? "changes faster than the rows show" : "hardly bends along it");
     }
 }

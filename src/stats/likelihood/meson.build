@@ -1,0 +1,1 @@
+sources += files('gaussian.c', 'information.c', 'maximum.c')
