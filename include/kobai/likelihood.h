@@ -45,6 +45,8 @@ typedef struct kb_gaussian_options {
     const double *weights;    /* a row counts like so many copies of it (NULL: ones) */
     double ddof;              /* the covariance divides by N − ddof; 1 makes it unbiased (0) */
     const char *const *names; /* of the columns, for messages (NULL) */
+    kb_trace
+        trace; /* one step: "count", "mean" and "scatter", which is Σ w (x − mean)(x − mean)ᵀ */
 } kb_gaussian_options;
 
 kb_gaussian_options kb_gaussian_defaults(void);

@@ -26,7 +26,8 @@ kb_status kb_typed_likelihood_fit(const kb_typed_likelihood *likelihood, kb_data
                                   kb_likelihood_result *result);
 
 /* Looks for the first row that cannot be used at p. If there is one, this gives KB_BAD_INPUT and
- * the reason, and sets *row, which counts from 0. */
+ * the reason, and sets *row, which counts from 0. It also refuses, with *row = SIZE_MAX, a density
+ * whose logarithm was forgotten. */
 kb_status kb_typed_likelihood_check(const kb_typed_likelihood *likelihood, kb_data data,
                                     const double *p, size_t *row, kb_error *error);
 

@@ -24,7 +24,7 @@ static bool compare_discrete(const cli_call *call, kb_array *const *arrays,
 static bool compare_gaussians(kb_array *const *arrays, kb_divergence_result *result)
 {
     kb_gaussian both[2];
-    for (size_t k = 0; k < 2 && arrays[2 * k]; k++) {
+    for (size_t k = 0; k < 2 && arrays[2 * k] && arrays[2 * k + 1]; k++) {
         kb_matrix mean = arrays[2 * k]->matrix, covariance = arrays[2 * k + 1]->matrix;
         if (mean.cols != covariance.rows)
             return cli_fail("the mean of %s has %zu entries, but its covariance is %zu × %zu",
@@ -37,7 +37,9 @@ static bool compare_gaussians(kb_array *const *arrays, kb_divergence_result *res
 
 static int compare(cli_call *call, bool gaussian, kb_array **arrays)
 {
-    for (size_t k = 0; k < call->operand_count; k++) {
+    for (size_t k = 0; k < 4; k++) {
+        if (k > 0 && k >= call->operand_count)
+            break;
         arrays[k] =
             (gaussian && k % 2 ? cli_read_matrix : cli_read_vector)(call, call->operands[k]);
         if (!arrays[k])

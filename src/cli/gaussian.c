@@ -12,6 +12,7 @@ static const cli_option options[] = {
 
 static int run(cli_call *call)
 {
+    static const char *const lone_name[] = {"x"};
     kb_gaussian_options chosen = kb_gaussian_defaults();
     kb_sample *sample =
         cli_number(call, "ddof", &chosen.ddof) ? cli_read_sample(call, call->operands[0], 0) : NULL;
@@ -19,9 +20,15 @@ static int run(cli_call *call)
         return EXIT_BAD_INPUT;
     chosen.weights = sample->weights;
     chosen.names = sample->names;
+    chosen.trace = call->trace;
+    kb_const_matrix X = sample->X;
+    if (!sample->input && X.rows == 1 && !sample->weights) { /* a typed list of values */
+        X = kb_view(X.data, X.cols, 1);
+        chosen.names = call->print.names = lone_name;
+    }
     kb_gaussian_result result;
     cli_start_clock(call);
-    kb_status status = kb_gaussian_fit(sample->X, &chosen, &result);
+    kb_status status = kb_gaussian_fit(X, &chosen, &result);
     cli_stop_clock(call);
     int exit_status = kb_status_has_result(status)
                           ? cli_finish(status, kb_print_gaussian(stdout, &result, &call->print))

@@ -94,13 +94,17 @@ static int solve(job *j)
 static int run(cli_call *call)
 {
     job j = {.call = call, .options = kb_likelihood_defaults()};
+    const char *table = call->operands[1];
+    if (kb_array_is_literal(table) && !strpbrk(table + 1, ";[\n"))
+        return cli_refuse(
+            "each observation is a row, so set them off by semicolons: \"[2; 4; 9]\"");
     if (!cli_count(call, "max-iterations", &j.options.max_iterations) ||
         !cli_point(call, "from", &j.start))
         return EXIT_BAD_INPUT;
     if (!j.start)
         return cli_refuse("likelihood needs a start for each parameter, such as --from rate=1");
     j.p = cli_copy_values(j.start);
-    j.table = j.p ? cli_open_table(call, call->operands[1]) : NULL;
+    j.table = j.p ? cli_open_table(call, table) : NULL;
     int exit_status = j.table && read_formula(&j) && read_rows(&j) ? solve(&j) : EXIT_BAD_INPUT;
     free(j.columns);
     kb_typed_likelihood_free(j.likelihood);

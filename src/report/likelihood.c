@@ -59,6 +59,7 @@ kb_status kb_print_gaussian(FILE *stream, const kb_gaussian_result *result,
         kb_add_note(&doc, "The covariance divides by N, which makes it the likeliest.");
     else
         kb_add_note(&doc, "The covariance divides by N − %g.", result->ddof);
+    kb_add_steps(&doc, "Steps");
 
     kb_add_heading(&doc, "Answer");
     kb_add(&doc, NULL, kb_list("mean", result->mean, d));

@@ -125,6 +125,7 @@ TEST(the_small_commands_give_their_keys)
         M_LN2 / 2);
     expect_refused(run_kobai("entropy", "[1 1]", "[1 1 1]"), "q has 3");
     expect_answer(number_at(run_json("gaussian", "[0 0; 1 2; 2 1; 3 3]"), "covariance.0.1"), 1);
+    expect_answer(number_at(run_json("gaussian", "[2 4 9]"), "mean.0"), 5);
     outcome run = run_json("gp", "[0 1; 1 3]", "--kernel", "gaussian", "--length", "1", "--signal",
                            "1", "--noise", "0", "--mean", "0", "--at", "[0.5]");
     expect_answer(number_at(run, "predictions.0"), 4 * exp(-0.125) / (1 + exp(-0.5)));

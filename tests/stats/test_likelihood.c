@@ -110,7 +110,7 @@ TEST(a_gamma_distribution_agrees_with_scipy)
 {
     double p[2];
     kb_likelihood_result r;
-    expect_status(fit_typed(gamma_model, "k=1,s=1", kb_data_of(columns, N), p, &r, NULL), KB_OK);
+    ck_assert(fit_typed(gamma_model, "k=1,s=1", kb_data_of(columns, N), p, &r, NULL) == KB_OK);
     expect_answer(p[0], 2.166708757567);
     expect_answer(p[1], 1.021134009023);
     expect_answer(r.standard_errors[0], 1.011078550128);
@@ -130,7 +130,7 @@ TEST(weights_count_rows)
     }
     kb_likelihood_result r;
     kb_data data = {(const double *[]){x}, KB_LENGTH(x), w, NULL};
-    expect_status(fit_typed("x*log(m) - m - lgamma(x+1)", "m=1", data, p, &r, NULL), KB_OK);
+    ck_assert(fit_typed("x*log(m) - m - lgamma(x+1)", "m=1", data, p, &r, NULL) == KB_OK);
     expect_answer(p[0], sum / count);
     expect_answer(r.standard_errors[0], sqrt(sum) / count);
     kb_likelihood_result_free(&r);
@@ -144,6 +144,7 @@ TEST(models_without_a_proper_maximum_are_not_solved)
         {"-log(1 + exp(-b*x))", "b=0", ""}, /* classes that a threshold separates */
         {"-abs(x-m)", "m=2", ""},
         {"-log(s) + 0*x", "s=1", ""},
+        {"r*exp(-r*x)", "r=1", "looks like a density"},
         {"log(x-m)", "m=1", "row 2: the log-likelihood is undefined"},
     };
     for (size_t k = 0; k < KB_LENGTH(cases); k++) {

@@ -246,12 +246,27 @@ static kb_status check_data(const kb_model *model, kb_data data, const double *p
     return KB_OK;
 }
 
-static kb_status find_bad_row(const summation *s, kb_data data, const double *p, size_t *row,
-                              char *message)
+/* A density is a product or a power, and no logarithm is in it. */
+static bool has_form_of_density(const kb_model *model)
 {
+    const kb_node *nodes = model->syntax.nodes;
+    for (kb_node_id i = 0; i <= model->fitted_side; i++)
+        if (nodes[i].op >= KB_OP_LOG && nodes[i].op <= KB_OP_LOG2)
+            return false;
+    kb_op top = nodes[model->fitted_side].op;
+    return top == KB_OP_MUL || top == KB_OP_DIV || top == KB_OP_POW || top == KB_OP_EXP;
+}
+
+/* The sum of densities has a maximum too, and it would be a wrong answer that looks right. */
+static kb_status check_terms(const kb_model *model, const summation *s, kb_data data,
+                             const double *p, size_t *row, char *message)
+{
+    bool negative = false, positive = false;
     for (size_t first = 0; first < data.rows; first += BLOCK_ROWS) {
         const double *terms = run_block(s, 0, data, p, first, false);
-        for (size_t i = first; i < kb_min_size(first + BLOCK_ROWS, data.rows); i++)
+        for (size_t i = first; i < kb_min_size(first + BLOCK_ROWS, data.rows); i++) {
+            negative |= terms[i - first] < 0;
+            positive |= terms[i - first] > 0;
             if (!isfinite(terms[i - first]) && !(data.weights && data.weights[i] == 0)) {
                 *row = i;
                 return kb_fail(message, KB_BAD_INPUT,
@@ -259,7 +274,12 @@ static kb_status find_bad_row(const summation *s, kb_data data, const double *p,
                                "possible",
                                isnan(terms[i - first]) ? "undefined" : "infinite");
             }
+        }
     }
+    if (positive && !negative && has_form_of_density(model))
+        return kb_fail(message, KB_BAD_INPUT,
+                       "this looks like a density and not its logarithm: put log( ) around it, or "
+                       "add + 0 if it is meant as it is");
     return KB_OK;
 }
 
@@ -271,7 +291,7 @@ kb_status kb_typed_likelihood_check(const kb_typed_likelihood *likelihood, kb_da
     summation s;
     if (!begin_summation(&s, &likelihood->model.fitted, 0))
         return kb_no_memory(KB_MESSAGE_OF(error));
-    kb_status status = find_bad_row(&s, data, p, row, KB_MESSAGE_OF(error));
+    kb_status status = check_terms(&likelihood->model, &s, data, p, row, KB_MESSAGE_OF(error));
     kb_free(s.block);
     return status;
 }

@@ -4,6 +4,8 @@
 
 #include "core/fail.h"
 #include "core/memory.h"
+#include "core/value.h"
+#include "core/vector.h"
 #include "linalg/dense.h"
 #include "stats/sample.h"
 
@@ -36,6 +38,19 @@ static kb_status find_likelihood(kb_gaussian_result *r)
     return KB_OK;
 }
 
+static kb_status report(kb_trace trace, kb_gaussian_result *r)
+{
+    size_t d = r->cols;
+    kb_matrix scatter = kb_matrix_of(kb_alloc(d * d, sizeof(double)), d, d);
+    if (!scatter.data)
+        return kb_no_memory(r->message);
+    kb_scale(d * d, r->count - r->ddof, r->covariance.data, scatter.data);
+    bool stop = KB_TRACE(trace, 0, kb_real("count", r->count), kb_list("mean", r->mean, d),
+                         KB_GRID("scatter", scatter));
+    kb_free(scatter.data);
+    return stop ? kb_stopped(r->message) : KB_OK;
+}
+
 static kb_status fit(kb_const_matrix X, const kb_gaussian_options *options, kb_gaussian_result *r)
 {
     size_t d = X.cols;
@@ -58,6 +73,8 @@ static kb_status fit(kb_const_matrix X, const kb_gaussian_options *options, kb_g
                                 r->covariance, r->message));
     for (size_t j = 0; j < d; j++)
         r->mean_errors[j] = sqrt(KB_AT(r->covariance, j, j) / r->count);
+    if (options->trace.on_step)
+        KB_TRY(report(options->trace, r));
 
     kb_error cause;
     kb_status status =

@@ -80,7 +80,7 @@ static kb_status scale_columns(kb_gp *p, kb_const_matrix X, const kb_gp_options 
         if (isinf(most - least))
             return kb_fail(message, KB_BAD_INPUT, "the range of column %zu overflows", j + 1);
         p->origin[j] = least;
-        p->range[j] = least == most ? lengths[j] : most - least;
+        p->range[j] = lengths && least == most ? lengths[j] : most - least;
         p->theta[KB_GP_LENGTHS + j] = lengths ? lengths[j] / p->range[j] : NAN;
         for (size_t i = 0; i < p->n; i++)
             KB_AT(p->X, j, i) = (KB_AT(X, i, j) - least) / p->range[j];
