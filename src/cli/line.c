@@ -85,8 +85,9 @@ const cli_command cli_line_command = {
     .max_operands = 1,
     .description =
         "Finds the line of greatest likelihood through the points (x, y), or a plane if there are\n"
-        "more columns; y is the last. Columns with headings such as sigma_x, yerr, var_x or\n"
-        "weight_y hold each point's errors, and are used without being asked for.",
+        "more columns; y is the one so headed, or the last. Columns with headings such as "
+        "sigma_x,\n"
+        "yerr, var_x or weight_y hold each point's errors.",
     .options = {options, cli_input_options},
     .examples = "kobai line \"[0 0; 1 2; 2 1; 3 3]\"\n"
                 "kobai line \"[0 0; 1 2; 2 1; 3 3]\" --errors input --steps\n"

@@ -6,11 +6,10 @@
 
 #include <math.h>
 
-static const char *model_in_words(const kb_line_options *chosen, size_t d)
+static const char *model_in_words(const kb_line_options *chosen)
 {
     if (chosen->errors == KB_OUTPUT_ERRORS)
-        return d == 2 ? "output errors: in the second column alone"
-                      : "output errors: in the last column alone";
+        return "output errors: in the left side alone (least squares)";
     if (chosen->sigma_x)
         return "input errors: each point has its own, in both columns (York)";
     return chosen->ratios ? "input errors: in every column, in a known ratio"
@@ -22,7 +21,7 @@ static void add_problem(kb_document *doc, const kb_line_options *chosen, const c
 {
     kb_add_heading(doc, "Problem");
     kb_add_input(doc);
-    kb_add(doc, "model", kb_words(NULL, model_in_words(chosen, d)));
+    kb_add(doc, "model", kb_words(NULL, model_in_words(chosen)));
     kb_add(doc, NULL, kb_words("errors", chosen->errors == KB_INPUT_ERRORS ? "input" : "output"));
     if (chosen->ratios)
         kb_add(doc, "σ, up to a factor", kb_point("ratios", chosen->ratios, d));

@@ -2,7 +2,6 @@ sources += files(
   'anderson.c',
   'em.c',
   'em_problem.c',
-  'divergence.c',
   'moments.c',
   'sample.c',
 )
@@ -15,3 +14,4 @@ subdir('tune')
 subdir('svm')
 subdir('line')
 subdir('likelihood')
+subdir('divergence')

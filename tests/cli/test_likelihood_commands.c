@@ -60,6 +60,7 @@ TEST(errors_are_known_by_their_headings)
         double delta;
     } cases[] = {{"x,y,sx,sy", 1.0 / 16},
                  {"x,y,yerr,xerr", 16},
+                 {"y,x,sx,sy", 1.0 / 16},
                  {"X,Y,W(X),W(Y)", 4},
                  {"Time (s),Height (m),time error (s),σ height", 1.0 / 16},
                  {"t,h,var_x,var_y", 0.25}};

@@ -24,6 +24,19 @@ TEST(zeros_count_as_the_limits_say)
     expect_answer(compare((double[]){0, 1}, (double[]){1e300, 1e-300}, 2).divergence, 600 * M_LN10);
 }
 
+TEST(the_steps_hold_the_books_terms)
+{
+    kb_steps *steps = kb_steps_new();
+    kb_divergence_result r;
+    expect_status(kb_divergence((double[]){5, 5, 0}, (double[]){6, 1, 3}, 3,
+                                &(kb_divergence_options){kb_steps_trace(steps)}, &r),
+                  KB_OK);
+    double terms[] = {log(5.0 / 6) / 2, log(5) / 2, 0};
+    for (size_t i = 0; i < 3; i++)
+        expect_answer(kb_step_find(kb_steps_at(steps, i), "divergence")->number, terms[i]);
+    kb_steps_free(steps);
+}
+
 TEST(exercise_n6_without_the_offset)
 {
     double truth[10] = {[2] = 1}, output[] = {0.1, 0.05, 0.6, 0, 0.05, 0.1, 0, 0.1, 0, 0};

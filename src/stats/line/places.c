@@ -67,16 +67,12 @@ typedef struct column_sums {
     double wez, wz, size; /* the last is Σ w (|p − centre| + |p − z|)² */
 } column_sums;
 
-/* The means are taken out again at the end, since the centre was rounded. */
-bool kb_measure_optimality(const kb_line_fitter *f)
+/* The means are taken out again at the end, since the centre was rounded. The three arrays are
+ * workspace for d columns. */
+static inline __attribute__((always_inline)) double
+optimality(const kb_line_fitter *f, size_t d, double *pull, double *p, column_sums *sums)
 {
-    kb_line_result *line = f->result;
-    size_t d = line->cols;
-    double *pull, *p;
-    column_sums *sums;
-    void *block = KB_ALLOC_PARTS(KB_PART(pull, d), KB_PART(p, d), KB_PART(sums, d));
-    if (!block)
-        return false;
+    const kb_line_result *line = f->result;
     for (size_t j = 0; j < d; j++)
         sums[j] = (column_sums){0};
     double mass = 0, we = 0, size = 0, root_w = 0;
@@ -101,13 +97,30 @@ bool kb_measure_optimality(const kb_line_fitter *f)
     }
     for (size_t j = 0; j < d; j++)
         size += fabs(line->normal[j]) * sqrt(sums[j].size);
-    line->optimality = 0;
+    double worst = 0;
     for (size_t j = 0; j < d; j++) {
         if (size == 0 || sums[j].size == 0)
             continue;
         double part = fabs(sums[j].wez - we / mass * sums[j].wz) / size / sqrt(sums[j].size);
-        line->optimality = isnan(part) ? INFINITY : kb_larger(line->optimality, part);
+        worst = isnan(part) ? INFINITY : kb_larger(worst, part);
     }
+    return worst;
+}
+
+bool kb_measure_optimality(const kb_line_fitter *f)
+{
+    size_t d = f->X.cols;
+    if (d == 2) { /* the sums then stay in registers */
+        f->result->optimality =
+            optimality(f, 2, (double[2]){0}, (double[2]){0}, (column_sums[2]){0});
+        return true;
+    }
+    double *pull, *p;
+    column_sums *sums;
+    void *block = KB_ALLOC_PARTS(KB_PART(pull, d), KB_PART(p, d), KB_PART(sums, d));
+    if (!block)
+        return false;
+    f->result->optimality = optimality(f, d, pull, p, sums);
     kb_free(block);
     return true;
 }
