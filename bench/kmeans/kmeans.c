@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Beyond so many multiplications in an iteration Armadillo's plain loops take seconds. */
-static const double most_work_for_armadillo = 5e7;
+/* Beyond so many multiplications in an iteration, Armadillo takes ten seconds and more a run. */
+static const double most_work_for_armadillo = 2e8;
 
 typedef enum kind {
     OVERLAPPING, /* k Gaussians, from random rows */
