@@ -159,6 +159,8 @@ kb_status kb_print_kmeans(FILE *stream, kb_const_matrix X, kb_const_matrix cente
     kb_add(&doc, "updates", kb_count("iterations", result->iterations));
     kb_add(&doc, result->refilled ? "empty clusters refilled" : NULL,
            kb_count("refilled", result->refilled));
+    if (!predicted && X.rows > KB_NUMBERS_FOR_PEOPLE)
+        kb_add_note(&doc, "The labels of the %zu rows are in --out and in JSON.", X.rows);
     if (predicted)
         kb_add_labels(&doc, "labels of the new rows", "predicted", predicted, predicted_count,
                       NULL);
