@@ -32,6 +32,7 @@ examples = [
   'check_answer',
   'perceptron',
   'backpropagation',
+  'save_network',
   'gaussian_process',
   'bayesian_search',
   'line_fit',

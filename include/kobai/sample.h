@@ -77,6 +77,11 @@ typedef struct kb_new_columns {
 kb_status kb_sample_write(FILE *stream, const kb_sample *sample, const kb_new_columns *columns,
                           size_t count, bool tabs);
 
+/* The same for samples that came from no table. A row opens with its file, or with its number from
+ * 1 if `files` is NULL. */
+kb_status kb_results_write(FILE *stream, const char *const *files, size_t rows,
+                           const kb_new_columns *columns, size_t count, bool tabs);
+
 void kb_sample_free(kb_sample *sample);
 
 KB_END_PUBLIC

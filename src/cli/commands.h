@@ -37,6 +37,9 @@
     X(em) \
     X(gates) \
     X(perceptron) \
+    X(train) \
+    X(predict) \
+    X(tune) \
     /* Each line above ends with a backslash. */
 
 // clang-format on

@@ -74,19 +74,35 @@ static bool write_npy(const cli_call *call, const char *path, size_t rows,
     return written;
 }
 
-bool cli_write_beside(const cli_call *call, const kb_sample *sample, const kb_new_columns *columns,
-                      size_t count)
+static bool write_out(const cli_call *call, const kb_sample *sample, const char *const *files,
+                      size_t rows, const kb_new_columns *columns, size_t count)
 {
     const char *path = cli_value(call, "out");
     if (!path)
         return true;
     if (cli_ends_with(path, ".npy"))
-        return write_npy(call, path, sample->X.rows, columns, count);
+        return write_npy(call, path, rows, columns, count);
     if (cli_ends_with(path, ".safetensors") || cli_ends_with(path, ".xlsx") ||
         cli_ends_with(path, ".gz"))
         return cli_fail("--out writes a table as .csv, .tsv or .npy, which %s is not", path);
     kb_output *output = cli_open_output(call, path);
-    return output &&
-           cli_close_output(output, kb_sample_write(kb_output_stream(output), sample, columns,
-                                                    count, cli_ends_with(path, ".tsv")));
+    if (!output)
+        return false;
+    FILE *stream = kb_output_stream(output);
+    bool tabs = cli_ends_with(path, ".tsv");
+    return cli_close_output(output,
+                            sample ? kb_sample_write(stream, sample, columns, count, tabs)
+                                   : kb_results_write(stream, files, rows, columns, count, tabs));
+}
+
+bool cli_write_beside(const cli_call *call, const kb_sample *sample, const kb_new_columns *columns,
+                      size_t count)
+{
+    return write_out(call, sample, NULL, sample->X.rows, columns, count);
+}
+
+bool cli_write_listed(const cli_call *call, const char *const *files, size_t rows,
+                      const kb_new_columns *columns, size_t count)
+{
+    return write_out(call, NULL, files, rows, columns, count);
 }

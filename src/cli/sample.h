@@ -33,4 +33,8 @@ kb_sample *cli_read_new_rows(cli_call *call, const char *operand, const char *co
 bool cli_write_beside(const cli_call *call, const kb_sample *sample, const kb_new_columns *columns,
                       size_t count);
 
+/* The same for samples that came from no table, as kb_results_write. */
+bool cli_write_listed(const cli_call *call, const char *const *files, size_t rows,
+                      const kb_new_columns *columns, size_t count);
+
 #endif

@@ -14,6 +14,7 @@ typedef struct writer {
     const kb_new_columns *groups;
     size_t group_count;
     const char *separator;
+    bool decimal_comma;
     kb_text line, cell;
     kb_name_table names;
     kb_record record;
@@ -28,7 +29,7 @@ static size_t width_of(const kb_new_columns *group)
 static void add_text(writer *w, const char *text)
 {
     kb_slice slice = kb_slice_of(text);
-    if (!isnan(kb_plain_number(slice, w->table->mark == ',' ? ',' : '.')) || strcmp(text, "-") == 0)
+    if (!isnan(kb_plain_number(slice, w->decimal_comma ? ',' : '.')) || strcmp(text, "-") == 0)
         kb_text_add(&w->line, text);
     else if (kb_is_number(slice))
         kb_text_format(&w->line, strpbrk(text, w->separator) ? "\"%s\"" : "%s", text);
@@ -42,7 +43,7 @@ static void add_number(writer *w, double x)
     char number[KB_NUMBER_SIZE] = "";
     if (!isnan(x))
         kb_write_number(number, x);
-    char *point = w->table->mark == ',' ? strchr(number, '.') : NULL;
+    char *point = w->decimal_comma ? strchr(number, '.') : NULL;
     if (point)
         *point = ',';
     kb_text_add(&w->line, number);
@@ -92,6 +93,20 @@ static void add_name(writer *w, bool fresh)
     name->length = 0;
 }
 
+static kb_status end_with_new_names(writer *w)
+{
+    for (const kb_new_columns *group = w->groups; group < w->groups + w->group_count; group++)
+        for (size_t j = 0; j < width_of(group); j++) {
+            kb_text_add(&w->cell, group->name);
+            if (group->endings)
+                kb_text_add(&w->cell, group->endings[j]);
+            else if (group->numbered || width_of(group) > 1)
+                kb_text_format(&w->cell, "%zu", j + 1);
+            add_name(w, true);
+        }
+    return end_line(w);
+}
+
 static kb_status write_header(writer *w)
 {
     const kb_layout *layout = &w->table->layout;
@@ -106,16 +121,7 @@ static kb_status write_header(writer *w)
             kb_text_format(&w->cell, "col%zu", j + 1);
         add_name(w, false);
     }
-    for (const kb_new_columns *group = w->groups; group < w->groups + w->group_count; group++)
-        for (size_t j = 0; j < width_of(group); j++) {
-            kb_text_add(&w->cell, group->name);
-            if (group->endings)
-                kb_text_add(&w->cell, group->endings[j]);
-            else if (group->numbered || width_of(group) > 1)
-                kb_text_format(&w->cell, "%zu", j + 1);
-            add_name(w, true);
-        }
-    return end_line(w);
+    return end_with_new_names(w);
 }
 
 static kb_status end_with_results(writer *w, size_t row, bool skipped)
@@ -156,6 +162,14 @@ static kb_status write_rows(writer *w)
     return KB_OK;
 }
 
+static void release(writer *w)
+{
+    kb_free(w->line.data);
+    kb_free(w->cell.data);
+    kb_free(w->record.cells);
+    kb_name_table_release(&w->names);
+}
+
 kb_status kb_sample_write(FILE *stream, const kb_sample *sample, const kb_new_columns *columns,
                           size_t count, bool tabs)
 {
@@ -170,13 +184,29 @@ kb_status kb_sample_write(FILE *stream, const kb_sample *sample, const kb_new_co
                 .table = table,
                 .groups = columns,
                 .group_count = count,
+                .decimal_comma = table->mark == ',',
                 .separator = tabs         ? "\t"
                              : semicolons ? ";"
                                           : ","};
     kb_status status = write_rows(&w);
-    kb_free(w.line.data);
-    kb_free(w.cell.data);
-    kb_free(w.record.cells);
-    kb_name_table_release(&w.names);
+    release(&w);
+    return status;
+}
+
+kb_status kb_results_write(FILE *stream, const char *const *files, size_t rows,
+                           const kb_new_columns *columns, size_t count, bool tabs)
+{
+    writer w = {
+        .stream = stream, .groups = columns, .group_count = count, .separator = tabs ? "\t" : ","};
+    add_text(&w, files ? "file" : "sample");
+    kb_status status = end_with_new_names(&w);
+    for (size_t i = 0; status == KB_OK && i < rows; i++) {
+        if (files)
+            add_text(&w, files[i]);
+        else
+            add_number(&w, (double)(i + 1));
+        status = end_with_results(&w, i, false);
+    }
+    release(&w);
     return status;
 }

@@ -12,13 +12,8 @@ typedef struct keys {
             prefix "rows_skipped", prefix "input_notes"                                            \
     }
 
-static void add_one(kb_document *doc, const kb_input *input, const keys *key)
+static void add_columns(kb_document *doc, const kb_input *input, const keys *key)
 {
-    if (!input)
-        return;
-    kb_add(doc, "file", kb_words(key->file, input->file));
-    if (input->used_count == 0) /* a file that is no table */
-        return;
     kb_add(doc, "rows read", kb_count(key->rows, input->rows));
     bool listed = input->used_count <= 50;
     kb_add(doc, listed ? "columns used" : NULL,
@@ -27,7 +22,17 @@ static void add_one(kb_document *doc, const kb_input *input, const keys *key)
     kb_add(doc, input->left_out_count ? "columns left out" : NULL,
            kb_word_list(key->left_out, input->left_out, input->left_out_count));
     kb_add(doc, NULL, kb_count(key->skipped, input->skipped_rows));
-    kb_add(doc, NULL, kb_word_list(key->notes, input->notes, input->note_count));
+}
+
+static void add_one(kb_document *doc, const kb_input *input, const keys *key)
+{
+    if (!input)
+        return;
+    kb_add(doc, "file", kb_words(key->file, input->file));
+    if (input->used_count > 0) /* a table */
+        add_columns(doc, input, key);
+    if (input->used_count > 0 || input->note_count > 0)
+        kb_add(doc, NULL, kb_word_list(key->notes, input->notes, input->note_count));
     for (size_t i = 0; i < input->note_count; i++)
         kb_add_note(doc, "%s", input->notes[i]);
 }

@@ -19,3 +19,4 @@ test_sources += files(
 test_sources += files('test_systems.c')
 test_sources += files('test_subject_to.c')
 test_sources += files('test_pca_command.c')
+test_sources += files('test_train_command.c')

@@ -1,1 +1,1 @@
-sources += files('network.c', 'weights.c')
+sources += files('images.c', 'network.c', 'predictor.c', 'state.c', 'weights.c')

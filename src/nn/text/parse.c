@@ -253,7 +253,8 @@ static kb_status read_layer(parser *p)
     kb_error cause;
     kb_status status = kb_net_status(p->net, &cause);
     if (status != KB_OK) {
-        refuse(p, "%s", cause.message);
+        const char *node_named = strstr(cause.message, "): ");
+        refuse(p, "%s", node_named ? node_named + strlen("): ") : cause.message);
         return status;
     }
     return kb_name_table_add(&p->names, name.start, name.length) ? KB_OK : kb_no_memory(p->message);

@@ -131,12 +131,21 @@ static kb_status fit(fitting *f, kb_net_node node, kb_scaling_method method, kb_
     return whitens ? fit_whitening(f, error) : KB_OK;
 }
 
+static bool has_bounded_output(const kb_predictor *predictor)
+{
+    kb_layer_kind kind = kb_net_layer_of(predictor->output)->kind;
+    return kind >= KB_LAYER_STEP && kind <= KB_LAYER_SOFTMAX;
+}
+
 kb_status kb_fit_scaling(kb_predictor *predictor, const kb_dataset *data, kb_scaling_method method,
                          kb_error *error)
 {
     if (predictor->has_scaling)
         return KB_OK;
-    bool scales_targets = predictor->task == KB_REGRESSION && method != KB_NO_SCALING;
+    bool bounded = has_bounded_output(predictor); /* it could not reach centred targets */
+    bool scales_targets = predictor->task == KB_REGRESSION && method != KB_NO_SCALING && !bounded;
+    if (method == KB_SUITED_SCALING && predictor->task == KB_RECONSTRUCTION && bounded)
+        method = KB_NO_SCALING;
     if (method == KB_SUITED_SCALING)
         method = data->inputs.type == KB_BYTE_SAMPLES   ? KB_NO_SCALING
                  : predictor->task == KB_RECONSTRUCTION ? KB_COMMON_SCALING
