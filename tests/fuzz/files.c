@@ -29,7 +29,8 @@ void fuzz_table(fuzz_input input)
     bool labels = input.size % 5 == 0 && width > 1;
     if (labels)
         kb_table_use_labels(table, width - 1);
-    if (accepted(kb_table_load(table, labels ? (size_t[]){0, width - 1} : NULL, 2 * labels, &error), error.message)) {
+    if (accepted(kb_table_load(table, labels ? (size_t[]){0, width - 1} : NULL, 2 * labels, &error),
+                 error.message)) {
         for (size_t j = 0; j < width; j++)
             expect_finite(kb_table_column(table, j), kb_table_rows(table));
         for (size_t i = 1; i < kb_table_rows(table); i++)

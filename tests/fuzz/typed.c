@@ -58,12 +58,14 @@ void fuzz_formula(fuzz_input input)
     if (accepted(kb_typed_form_new(input.text, &form, &error), error.message))
         kb_typed_form_free(form);
     kb_equations *equations;
-    if (accepted(kb_equations_new(input.text, NAMES, NAME_COUNT, &equations, &error), error.message)) {
+    if (accepted(kb_equations_new(input.text, NAMES, NAME_COUNT, &equations, &error),
+                 error.message)) {
         accepted(kb_equations_check_point(equations, POINT, &error), error.message);
         kb_equations_free(equations);
     }
     kb_inequalities *bounds;
-    if (accepted(kb_inequalities_new(input.text, NAMES, NAME_COUNT, &bounds, &error), error.message)) {
+    if (accepted(kb_inequalities_new(input.text, NAMES, NAME_COUNT, &bounds, &error),
+                 error.message)) {
         accepted(kb_inequalities_check_point(bounds, POINT, &error), error.message);
         kb_inequalities_free(bounds);
     }
@@ -91,7 +93,8 @@ void fuzz_literal(fuzz_input input)
         promise(kb_print_matrix(nowhere(), kb_const(array->matrix), &options) == KB_OK);
         kb_array_free(array);
     }
-    if (accepted(kb_array_read_tensor(input.text, NULL, input.size % 4, &array, &error), error.message))
+    if (accepted(kb_array_read_tensor(input.text, NULL, input.size % 4, &array, &error),
+                 error.message))
         kb_array_free(array);
 }
 
@@ -157,7 +160,8 @@ void fuzz_layers(fuzz_input input)
     for (int whole = 0; whole < 2; whole++) {
         kb_error error = {""};
         kb_net *net = kb_net_new(KB_FLOAT, 1);
-        kb_net_node last = whole ? kb_net_node_at(net, 0) : kb_net_input(net, kb_image_shape(7, 6, 2));
+        kb_net_node last =
+            whole ? kb_net_node_at(net, 0) : kb_net_input(net, kb_image_shape(7, 6, 2));
         kb_status status = whole ? kb_net_from_text(net, input.text, NULL, &error)
                                  : kb_net_parse(last, input.text, 3, &last, &error);
         if (accepted(status, error.message) && kb_net_node_count(net) > 0) {
