@@ -30,11 +30,13 @@ kernel_sets = {
   'float': {'sources': real_kernel_sources, 'flags': ['-DKB_REAL=float', '-DKB_REAL_BYTES=4']},
   'double': {'sources': real_kernel_sources, 'flags': ['-DKB_REAL=double', '-DKB_REAL_BYTES=8']},
 }
+# Unrolled and instrumented, the kernels would take an hour to compile, and they parse nothing.
+fuzz_flags = get_option('fuzz') ? ['-O0', '-fno-sanitize=fuzzer-no-link,undefined'] : []
 kernel_objects = []
 foreach level, flags : simd_levels
   foreach name, set : kernel_sets
     kernel_objects += static_library(name + '-' + level, set['sources'],
-      c_args: flags + set['flags'] + ['-DKB_LEVEL=' + level, '-ffp-contract=fast'],
+      c_args: flags + set['flags'] + fuzz_flags + ['-DKB_LEVEL=' + level, '-ffp-contract=fast'],
       include_directories: private_include,
       dependencies: library_deps,
       gnu_symbol_visibility: 'hidden',

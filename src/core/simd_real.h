@@ -43,6 +43,10 @@ typedef kb_real_int kb_real_ints __attribute__((vector_size(8 * KB_LANES), align
 #endif
 #define KB_LANE_PLUS(lane, offset) ((lane) + (offset))
 
+/* Makes the compiler forget how a pointer was computed. It then adds offsets to the pointer as it
+ * goes, and does not work out dozens of addresses beforehand and run out of registers. */
+#define KB_HIDE_ORIGIN(pointer) __asm__("" : "+r"(pointer))
+
 /* The vectors that hold n numbers. */
 KB_INLINE size_t kb_vectors_for(size_t n)
 {

@@ -113,6 +113,12 @@ static void multiply(const kb_gathered *p)
 {
     if (p->rows == 0)
         return;
+    if (p->A_depth.table && p->cols <= MOST_VECTORS * LANES &&
+        p->depth * MOST_VECTORS * sizeof(kb_reals) <= BLOCK_BYTES) { /* one strip, one block */
+        multiply_strip(&(strip){p, p->A_depth.table, p->depth, p->cols, p->B, p->bias, p->C,
+                                p->adds, p->rectifies});
+        return;
+    }
     size_t vectors = kb_vectors_for(p->cols), strips = next_part(vectors, MOST_VECTORS);
     size_t row_bytes = next_part(vectors, strips) * sizeof(kb_reals);
     size_t blocks = next_part(p->depth, kb_min_size(MOST_DEPTH, BLOCK_BYTES / row_bytes));

@@ -22,13 +22,14 @@ typedef struct kb_conv {
     size_t group;         /* the samples that are taken at a time */
 } kb_conv;
 
-/* Where the patch of each pixel of y starts, in `count` padded images. */
-static inline void kb_list_patches(const kb_conv *c, size_t count, ptrdiff_t *starts)
+/* Where the patch of each pixel of y starts in `count` padded images, or of each so many pixels. */
+static inline void kb_list_patches(const kb_conv *c, size_t count, size_t abreast,
+                                   ptrdiff_t *starts)
 {
     for (size_t s = 0; s < count; s++)
         for (size_t i = 0; i < c->y.height; i++) {
             size_t row = (s * c->padded.height + i * c->stride) * c->padded.width;
-            for (size_t j = 0; j < c->y.width; j++)
+            for (size_t j = 0; j < c->y.width; j += abreast)
                 *starts++ = (ptrdiff_t)((row + j * c->stride) * c->x.channels);
         }
 }
@@ -75,13 +76,22 @@ static inline real *kb_take_zeros(real **scratch, size_t n)
     return memset(kb_take_room(scratch, n), 0, kb_room_for(n) * sizeof(real));
 }
 
-/* Asks for part i of `parts` of an array. The next samples so come from main memory while the
- * present ones are being multiplied. The array may lie past the end of the batch. */
-KB_INLINE void kb_fetch_part(const real *array, size_t length, size_t i, size_t parts)
+/* An array that is asked for bit by bit, so that the next samples come from main memory while the
+ * present ones are being multiplied. It may lie past the end of the batch. */
+typedef struct kb_ahead {
+    const char *next;
+    size_t lines; /* at a time */
+} kb_ahead;
+
+static inline kb_ahead kb_ahead_of(const real *array, size_t length, size_t bits)
 {
-    size_t lines = length * sizeof(real) / 64 / parts + 1;
-    for (size_t line = i * lines; line < (i + 1) * lines; line++)
-        __builtin_prefetch((const char *)array + 64 * line, 0, 2);
+    return (kb_ahead){(const char *)array, length * sizeof(real) / 64 / bits + 1};
+}
+
+KB_INLINE void kb_fetch_some(kb_ahead *ahead)
+{
+    for (size_t line = 0; line < ahead->lines; line++, ahead->next += 64)
+        __builtin_prefetch(ahead->next, 0, 2);
 }
 
 /* The backward pass through a convolution and its max pooling. */

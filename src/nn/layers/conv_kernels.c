@@ -22,18 +22,35 @@ static kb_conv conv_of(const kb_net_stage *stage)
                      .group = kb_min_size(GROUP_PIXELS / (y.height * y.width) + 1, 32)};
 }
 
+/* A few filters would leave most of a vector idle. So many neighbouring pixels are then taken as
+ * one, with wider filters that hold the true ones at each shift. */
+static size_t abreast_of(const kb_conv *c)
+{
+    size_t abreast = c->stride < c->size ? kb_max_size(LANES / c->y.channels, 1) : 1;
+    while (c->y.width % abreast != 0)
+        abreast--;
+    return abreast;
+}
+
+/* The numbers in one row of a patch. */
+static size_t patch_row(const kb_conv *c, size_t abreast)
+{
+    return (c->size + (abreast - 1) * c->stride) * c->x.channels;
+}
+
 static kb_needs needs(const kb_net_stage *stage)
 {
     kb_conv c = conv_of(stage);
-    size_t filters = c.y.channels;
+    size_t filters = c.y.channels, abreast = abreast_of(&c),
+           patch = c.size * patch_row(&c, abreast);
     kb_needs need = stage->pool ? KB_REAL_TABLE(kb_pooled).needs(&c) : (kb_needs){0};
-    size_t own =
-        2 * kb_room_for(c.group * kb_shape_size(c.padded)) + kb_room_for(c.patch * filters);
+    size_t own = 2 * kb_room_for(c.group * kb_shape_size(c.padded)) +
+                 kb_room_for((patch + 1) * abreast * filters);
     if (KB_REAL_TABLE(kb_winograd).pays(&c, KB_NET_MOST_NUMBERS))
         own = kb_max_size(own, KB_REAL_TABLE(kb_winograd).scratch(&c));
     need.scratch = kb_max_size(need.scratch, own + kb_room_for(c.group * c.pixels * filters));
-    need.places = kb_max_size(need.places, c.group * c.pixels + c.patch);
-    need.memo = stage->pool ? kb_shape_size(stage->y) : 0;
+    need.places = kb_max_size(need.places, c.group * c.pixels + patch);
+    need.memo = stage->pool && stage->has_gradient ? kb_shape_size(stage->y) : 0;
     need.work = c.pixels * c.patch * filters;
     return need;
 }
@@ -44,53 +61,80 @@ typedef struct patches {
     real *room;
 } patches;
 
-static patches patches_of(const kb_conv *c, const kb_work *w, real **scratch)
+static patches patches_of(const kb_conv *c, const kb_work *w, size_t abreast, real **scratch)
 {
-    size_t count = kb_min_size(c->group, w->count), row = c->size * c->x.channels;
-    ptrdiff_t *within = w->places, *starts = within + c->patch;
+    size_t count = kb_min_size(c->group, w->count), row = patch_row(c, abreast);
+    ptrdiff_t *within = w->places, *starts = within + c->size * row;
     for (size_t i = 0; i < c->size; i++)
         for (size_t k = 0; k < row; k++)
             within[i * row + k] = (ptrdiff_t)(i * c->padded.width * c->x.channels + k);
-    kb_list_patches(c, count, starts);
+    kb_list_patches(c, count, abreast, starts);
     return (patches){kb_listed(starts), kb_listed(within),
                      kb_take_zeros(scratch, c->pad ? count * kb_shape_size(c->padded) : 0)};
+}
+
+/* The product Y = PW + b, apart from its images. */
+static kb_gathered product_of(const kb_conv *c, const kb_work *w, patches P, size_t abreast,
+                              real *scratch)
+{
+    const size_t filters = c->y.channels, row = patch_row(c, 1), wide_row = patch_row(c, abreast);
+    const size_t cols = abreast * filters, depth = c->size * wide_row;
+    kb_gathered product = {.cols = cols,
+                           .depth = depth,
+                           .A_rows = P.starts,
+                           .A_depth = P.within,
+                           .B = w->W,
+                           .B_step = cols,
+                           .C_rows = kb_every(cols),
+                           .bias = w->b,
+                           .rectifies = w->stage->relu};
+    if (abreast == 1)
+        return product;
+    real *W = kb_take_zeros(&scratch, (depth + 1) * cols), *b = W + depth * cols;
+    for (size_t shift = 0; shift < abreast; shift++) {
+        real *shifted = W + shift * (c->stride * c->x.channels * cols + filters);
+        for (size_t i = 0; i < c->size; i++)
+            for (size_t k = 0; k < row; k++)
+                kb_rstore_some(shifted + (i * wide_row + k) * cols,
+                               kb_rload(w->W + (i * row + k) * filters), filters);
+        if (w->b)
+            kb_rstore_some(b + shift * filters, kb_rload(w->b), filters);
+    }
+    product.B = W, product.bias = b;
+    return product;
 }
 
 static void forward(const kb_work *w)
 {
     const kb_conv c = conv_of(w->stage);
-    const size_t filters = c.y.channels, pool = w->stage->pool;
+    const size_t pool = w->stage->pool, abreast = abreast_of(&c);
     const kb_winograd_kernels *winograd = &KB_REAL_TABLE(kb_winograd);
     const bool transforms = winograd->pays(&c, w->count);
-    real *scratch = w->scratch, *unpooled = kb_take_room(&scratch, c.group * c.pixels * filters);
+    real *scratch = w->scratch, *unpooled = kb_take_room(&scratch, c.group * kb_shape_size(c.y));
     patches P = {0};
-    if (transforms)
+    kb_gathered product = {0};
+    if (transforms) {
         winograd->prepare(&c, w->W, scratch);
-    else
-        P = patches_of(&c, w, &scratch);
+    } else {
+        P = patches_of(&c, w, abreast, &scratch);
+        product = product_of(&c, w, P, abreast, scratch);
+    }
 
     for (size_t s = 0; s < w->count; s += c.group) {
         size_t count = kb_min_size(c.group, w->count - s);
         const real *x = w->x + s * w->x_size;
         real *y = w->y + s * w->y_size, *out = pool ? unpooled : y;
-        if (transforms)
+        if (transforms) {
             winograd->convolve(&c, count, x, w->b, w->stage->relu, out, scratch);
-        else
-            kb_multiply_gathered(&(kb_gathered){.rows = count * c.pixels,
-                                                .cols = filters,
-                                                .depth = c.patch,
-                                                .A = kb_padded(&c, count, x, P.room),
-                                                .A_rows = P.starts,
-                                                .A_depth = P.within,
-                                                .B = w->W,
-                                                .B_step = filters,
-                                                .C = out,
-                                                .C_rows = kb_every(filters),
-                                                .bias = w->b,
-                                                .rectifies = w->stage->relu});
+        } else {
+            product.rows = count * c.pixels / abreast;
+            product.A = kb_padded(&c, count, x, P.room), product.C = out;
+            kb_multiply_gathered(&product);
+        }
         if (pool)
             KB_REAL_TABLE(kb_pool).maxima((kb_pooling){c.y, w->stage->y, pool, pool, 0}, count, out,
-                                          y, w->memo + s * w->y_size);
+                                          y,
+                                          w->stage->has_gradient ? w->memo + s * w->y_size : NULL);
     }
 }
 
@@ -118,7 +162,7 @@ static void backward_by_patches(const kb_conv *c, const kb_work *w)
 {
     const size_t filters = c->y.channels;
     real *scratch = w->scratch;
-    patches P = patches_of(c, w, &scratch);
+    patches P = patches_of(c, w, 1, &scratch);
     real *padded_dx = kb_take_room(&scratch, c->group * kb_shape_size(c->padded));
     real *transposed = scratch;
     if (w->dx)

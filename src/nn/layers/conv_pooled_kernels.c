@@ -50,7 +50,8 @@ KB_INLINE void apply_to_part(size_t vectors, bool with_dx, const entries *list,
     for (size_t i = 0; i < e.count; i++) {
         const real g = e.values[i], *x = e.x + e.patches[i];
         real *dx = with_dx ? e.dx + e.patches[i] : NULL;
-        __asm__("" : "+r"(x), "+r"(dx)); /* keeps the compiler from adding the offsets first */
+        KB_HIDE_ORIGIN(x);
+        KB_HIDE_ORIGIN(dx);
 #pragma GCC unroll 10
         for (size_t v = 0; v < vectors; v++) {
             gradient[v] += g * kb_rload(x + at[v]);
@@ -105,16 +106,6 @@ static size_t band_of(const kb_conv *c, const kb_work *w)
     return (rows / (w->stage->pool * c->stride) + 1) * w->stage->y.width;
 }
 
-/* Asks for a part of what follows this band: sample s's dx, and all else of the next. */
-KB_INLINE void fetch_next(const kb_work *w, size_t s, size_t part, size_t parts)
-{
-    kb_fetch_part(w->x + (s + 1) * w->x_size, w->x_size, part, parts);
-    kb_fetch_part(w->dy + (s + 1) * w->y_size, w->y_size, part, parts);
-    kb_fetch_part(w->memo + (s + 1) * w->y_size, w->y_size, part, parts);
-    if (w->dx)
-        kb_fetch_part(w->dx + s * w->x_size, w->x_size, part, parts);
-}
-
 static void backward(const kb_conv *c, const kb_work *w)
 {
     const size_t filters = c->y.channels, row = c->size * c->x.channels, pitch = row_length(c);
@@ -129,7 +120,7 @@ static void backward(const kb_conv *c, const kb_work *w)
     ptrdiff_t *starts = w->places, *within = starts + c->pixels;
     entries list = {.patches = within + vectors, .values = scratch, .dx = w->dx ? padded_dx : NULL};
 
-    kb_list_patches(c, 1, starts);
+    kb_list_patches(c, 1, 1, starts);
     for (size_t v = 0; v < vectors; v++)
         within[v] =
             (ptrdiff_t)(v * LANES / pitch * c->padded.width * c->x.channels + v * LANES % pitch);
@@ -141,14 +132,19 @@ static void backward(const kb_conv *c, const kb_work *w)
         list.x = kb_padded(c, 1, w->x + s * w->x_size, room);
         if (w->dx)
             memset(padded_dx, 0, kb_room_for(image) * sizeof(real));
-        for (size_t at = 0, turn = 0; at < w->y_size; at += band)
+        kb_ahead ahead[] = {kb_ahead_of(w->x + (s + 1) * w->x_size, w->x_size, turns),
+                            kb_ahead_of(dy + w->y_size, w->y_size, turns),
+                            kb_ahead_of(winners + w->y_size, w->y_size, turns),
+                            kb_ahead_of(w->dx ? w->dx + s * w->x_size : NULL, w->x_size, turns)};
+        for (size_t at = 0; at < w->y_size; at += band)
             for (size_t f = 0; f < filters; f++) {
                 list_entries(&list, dy + at + f, winners + at + f,
                              kb_min_size(band, w->y_size - at), filters, starts);
                 for (size_t v = 0; list.count > 0 && v < vectors; v += part)
                     APPLIERS[kb_min_size(part, vectors - v) - 1](
                         &list, within + v, W + f * length + v * LANES, dW + f * length + v * LANES);
-                fetch_next(w, s, turn++, turns);
+                for (size_t i = 0; i < (w->dx ? 4 : 3); i++)
+                    kb_fetch_some(&ahead[i]);
             }
         if (w->dx)
             kb_move_images(c, 1, padded_dx, w->dx + s * w->x_size, false);

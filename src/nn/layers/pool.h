@@ -17,8 +17,8 @@ KB_INLINE size_t kb_winner_at(const real *winners, size_t i)
 }
 
 typedef struct kb_pool_kernels {
-    /* `winners` gets, for kb_winner_at, the pixel of its image that each maximum came from: the
-     * first, if several are equal. NaN wins. */
+    /* `winners`, unless NULL, gets, for kb_winner_at, the pixel of its image that each maximum came
+     * from: the first, if several are equal. NaN wins. */
     void (*maxima)(kb_pooling p, size_t count, const real *x, real *y, real *winners);
 } kb_pool_kernels;
 KB_DECLARE_REAL_KERNELS(kb_pool_kernels, kb_pool);

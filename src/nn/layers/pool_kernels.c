@@ -17,8 +17,8 @@ KB_INLINE extent window_extent(kb_pooling p, size_t i, size_t side)
 KB_INLINE void maxima_of_image(kb_pooling p, const real *x, real *y, real *winners)
 {
     const size_t n = p.x.channels;
-    for (size_t i = 0; i < p.y.height; i++)
-        for (size_t j = 0; j < p.y.width; j++, y += n, winners += n) {
+    for (size_t i = 0, at = 0; i < p.y.height; i++)
+        for (size_t j = 0; j < p.y.width; j++, at += n) {
             extent rows = window_extent(p, i, p.x.height);
             extent cols = window_extent(p, j, p.x.width);
             size_t corner = rows.start * p.x.width + cols.start;
@@ -36,20 +36,26 @@ KB_INLINE void maxima_of_image(kb_pooling p, const real *x, real *y, real *winne
                         best = kb_rselect(wins, v, best);
                         winner = (wins & (kb_real_int)pixel) | (~wins & winner);
                     }
-                kb_rstore_some(y + c, best, n - c);
-                kb_rstore_some(winners + c, (kb_reals)winner, n - c);
+                kb_rstore_some(y + at + c, best, n - c);
+                if (winners)
+                    kb_rstore_some(winners + at + c, (kb_reals)winner, n - c);
             }
         }
 }
 
 static void maxima(kb_pooling p, size_t count, const real *x, real *y, real *winners)
 {
+    const kb_pooling usual = {p.x, p.y, 2, p.stride,
+                              0}; /* is compiled apart, with its loops unrolled */
+    const bool is_usual = p.size == 2 && p.pad == 0;
     size_t in = kb_shape_size(p.x), out = kb_shape_size(p.y);
-    for (size_t s = 0; s < count; s++, x += in, y += out, winners += out)
-        if (p.size == 2 && p.pad == 0) /* the usual case, with its loops unrolled */
-            maxima_of_image((kb_pooling){p.x, p.y, 2, p.stride, 0}, x, y, winners);
+    for (size_t s = 0; s < count; s++, x += in, y += out)
+        if (is_usual && winners)
+            maxima_of_image(usual, x, y, winners + s * out);
+        else if (is_usual)
+            maxima_of_image(usual, x, y, NULL);
         else
-            maxima_of_image(p, x, y, winners);
+            maxima_of_image(p, x, y, winners ? winners + s * out : NULL);
 }
 
 static kb_pooling pooling_of(const kb_net_stage *stage)
@@ -60,12 +66,12 @@ static kb_pooling pooling_of(const kb_net_stage *stage)
 
 static kb_needs max_needs(const kb_net_stage *stage)
 {
-    return (kb_needs){.memo = kb_shape_size(stage->y)};
+    return (kb_needs){.memo = stage->has_gradient ? kb_shape_size(stage->y) : 0};
 }
 
 static void max_pool(const kb_work *w)
 {
-    maxima(pooling_of(w->stage), w->count, w->x, w->y, w->memo);
+    maxima(pooling_of(w->stage), w->count, w->x, w->y, w->stage->has_gradient ? w->memo : NULL);
 }
 
 /* Calls visit(pixel of y, pixel of x) for each pixel of each window, with the offsets of the first
