@@ -145,7 +145,8 @@ static void race(bench *b, bench_python *python, const char *name, family f, kb_
 
 static size_t near(kb_random *random, size_t typical)
 {
-    return (size_t)lround((double)typical * (0.8 + 0.4 * kb_random_uniform(random)));
+    long size = lround((double)typical * (0.8 + 0.4 * kb_random_uniform(random)));
+    return size > 0 ? (size_t)size : 1;
 }
 
 int main(int argc, char **argv)
