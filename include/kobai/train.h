@@ -124,10 +124,11 @@ typedef struct kb_train_result {
     kb_train_state state; /* under keep_state, unless the run diverged */
 } kb_train_result;
 
-/* KB_OK means that the epochs were run, or that patience ran out. KB_STOPPED comes from a callback.
- * KB_DIVERGED means that a loss or a weight was not finite, or that the loss of some training rows
- * grew a millionfold, or ended a hundred times as high as it began. The network then has the finite
- * weights of an earlier epoch. Whatever the status, a result must be freed. */
+/* KB_OK means that the epochs were run, or that patience ran out; its message is empty, or notes
+ * that the network does no better than a constant. KB_STOPPED comes from a callback. KB_DIVERGED
+ * means that a loss or a weight was not finite, or that the loss grew a millionfold, ended a
+ * hundred times as high as it began, or grew tenfold and left no more than a constant. The network
+ * then has finite weights, those of `kept_epoch`. Whatever the status, a result must be freed. */
 kb_status kb_train(kb_predictor *predictor, const kb_dataset *data, const kb_train_options *options,
                    kb_train_result *result);
 void kb_train_result_free(kb_train_result *result);

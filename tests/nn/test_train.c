@@ -243,6 +243,23 @@ TEST_EACH(schedules_give_their_rates, 4)
     discard(predictor);
 }
 
+/* From a start at which every ReLU is 0, only the last biases learn. */
+TEST_EACH(a_network_that_ends_as_a_constant_is_reported, 3)
+{
+    const double dead[] = {-100, -100};
+    kb_dataset data = quadrants();
+    kb_predictor *predictor = classifier(KB_FLOAT, "affine 2, relu, affine 4");
+    if (_i > 0)
+        kb_net_write(kb_net_node_at(predictor->output.net, 1), KB_BIASES, dead, NULL);
+    kb_train_options options = epochs_at(50, _i == 2 ? 100 : 0.05);
+    options.schedule = (kb_rate_schedule){KB_STEPPED_RATE, 0.9, 1, 0};
+    kb_train_result result;
+    expect_status(kb_train(predictor, &data, &options, &result), _i == 2 ? KB_DIVERGED : KB_OK);
+    ck_assert((strstr(result.message, "constant guess") != NULL) == (_i > 0));
+    kb_train_result_free(&result);
+    discard(predictor);
+}
+
 static int count_down(const kb_train_progress *progress, void *left)
 {
     ck_assert(progress->batch <= progress->batches && progress->epoch <= progress->epochs);

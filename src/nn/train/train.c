@@ -19,9 +19,9 @@ enum {
     PROBE_ROWS = 64
 };
 
-/* Multiples of the first loss, or of 1 if that is less. Both are empirical: a run often comes back
- * from above the first, and hardly ever from above the second. */
-static const double unsound_growth = 100, hopeless_growth = 1e6;
+/* Multiples of the first loss, or of 1 if that is less. They are empirical: a run often comes back
+ * from above the first two, and hardly ever from above the third. */
+static const double violent_growth = 10, unsound_growth = 100, hopeless_growth = 1e6;
 
 kb_status kb_take_snapshot(kb_run *run, double *numbers)
 {
@@ -120,6 +120,42 @@ static kb_status run_batches(kb_run *run, kb_random *random)
     return KB_OK;
 }
 
+/* Whether the probe is predicted as well by its mean target, or by its commonest label. */
+static bool is_no_better_than_a_constant(const kb_run *run, const kb_evaluation *probe)
+{
+    if (run->predictor->task != KB_CLASSIFICATION)
+        return probe->r_squared <= 0;
+    double labels[PROBE_ROWS];
+    size_t commonest = 0;
+    for (size_t i = 0; run->feed.target_size == 1 && i < probe->count; i++) {
+        size_t same = 1;
+        kb_read_sample(run->probe.targets, run->probe_rows[i], 1, &labels[i]);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            same += labels[earlier] == labels[i];
+        commonest = kb_max_size(commonest, same);
+    }
+    return commonest < probe->count && probe->accuracy <= (double)commonest / (double)probe->count;
+}
+
+/* A blow-up can leave every ReLU at 0. The loss then comes down again, to that of a constant. */
+static kb_status judge_last_epoch(kb_run *run, const kb_evaluation *probe, double unit)
+{
+    if (!is_no_better_than_a_constant(run, probe))
+        return KB_OK;
+    double peak = 0;
+    for (size_t e = 0; e < run->result->epochs; e++)
+        peak = kb_larger(peak, run->result->history[e].loss);
+    if (peak > violent_growth * unit)
+        return kb_fail(run->error.message, KB_DIVERGED,
+                       "the loss grew from %.3g to %.3g, and the network ended no better than a "
+                       "constant guess",
+                       run->first_loss, peak);
+    return kb_fail(run->result->message, KB_OK,
+                   "on %zu of its training rows, the network does no better than a constant guess; "
+                   "try another rate, or more epochs",
+                   probe->count);
+}
+
 static kb_status judge_epoch(kb_run *run, const kb_epoch *epoch)
 {
     kb_evaluation probe;
@@ -137,7 +173,7 @@ static kb_status judge_epoch(kb_run *run, const kb_epoch *epoch)
         (run->best.epoch == 0 ||
          epoch->validation_loss < run->result->history[run->best.epoch - 1].validation_loss))
         keep_as(run, &run->best);
-    return KB_OK;
+    return is_last ? judge_last_epoch(run, &probe, unit) : KB_OK;
 }
 
 static kb_status report_epoch(kb_run *run, const kb_epoch *epoch)
