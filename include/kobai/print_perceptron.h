@@ -13,7 +13,8 @@ kb_status kb_print_perceptron(FILE *stream, kb_const_matrix X, const double *tar
                               const char *const *classes, const double *unit,
                               const kb_perceptron_result *result, const kb_print_options *options);
 
-/* The layers are those of which the table was made. */
+/* The layers are those of which the table was made. If the options have steps, even none, each
+ * unit's sums are shown too. */
 kb_status kb_print_truth_table(FILE *stream, const kb_const_matrix *layers, size_t count,
                                const kb_truth_table *table, const kb_print_options *options);
 

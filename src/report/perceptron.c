@@ -1,6 +1,7 @@
 #include <kobai/print_perceptron.h>
 
 #include "core/memory.h"
+#include "core/vector.h"
 #include "report/input.h"
 #include "report/phrase.h"
 
@@ -99,6 +100,32 @@ static void name_columns(const kb_truth_table *table, size_t outputs, short_name
     }
 }
 
+/* The working: for each input, the sum w·x + b of every unit. */
+static void add_sums(kb_document *doc, const kb_const_matrix *layers, size_t count,
+                     const kb_truth_table *table, const char **names)
+{
+    size_t inputs = table->inputs, cols = table->values.cols;
+    kb_steps *records = kb_steps_new();
+    kb_trace trace = kb_steps_trace(records);
+    kb_value *values = kb_alloc(cols, sizeof *values);
+    doc->failed |= !values || !records;
+    for (size_t i = 0; values && !doc->failed && i < table->values.rows; i++) {
+        const double *x = &KB_AT(table->values, i, 0);
+        size_t column = 0;
+        for (; column < inputs; column++)
+            values[column] = kb_real(names[column], x[column]);
+        for (size_t l = 0; l < count; x += layers[l++].cols - 1)
+            for (size_t u = 0, n = layers[l].cols - 1; u < layers[l].rows; u++, column++) {
+                const double *unit = &KB_AT(layers[l], u, 0);
+                values[column] = kb_real(names[column], kb_dot(n, unit, x) + unit[n]);
+            }
+        doc->failed |= trace.on_step(&(kb_step){i + 1, cols, values}, trace.user) != 0;
+    }
+    kb_free(values);
+    kb_add_heading(doc, "The sums w·x + b, of which a positive one fires");
+    kb_add_records(doc, "steps", "step", records);
+}
+
 static void add_truth_table(kb_document *doc, const kb_const_matrix *layers, size_t count,
                             const kb_truth_table *table, const char **names, const char **gates)
 {
@@ -112,6 +139,8 @@ static void add_truth_table(kb_document *doc, const kb_const_matrix *layers, siz
             add_condition(doc, label, &KB_AT(layers[l], u, 0), layers[l].cols - 1);
         }
     }
+    if (doc->options.steps)
+        add_sums(doc, layers, count, table, names);
     kb_add_heading(doc, "Answer");
     kb_add(doc, NULL, kb_word_list("columns", names, table->values.cols));
     kb_value values = kb_labelled(KB_GRID("table", table->values), NULL, names);

@@ -20,9 +20,12 @@ TEST(n1_three_gates_and_xor_from_them)
     expect_column(run, 3, (double[]){1, 1, 1, 0});
     expect_column(run, 4, (double[]){0, 1, 1, 1});
     ck_assert_str_eq(string_at(run, "gates.y2"), "NAND");
-    run = run_kobai("gates", "[-0.5 -0.5 0.7; 0.5 0.5 -0.2]", "[0.5 0.5 -0.7]", "--format", "json");
+    run = run_kobai("gates", "[-0.5 -0.5 0.7; 0.5 0.5 -0.2]", "[0.5 0.5 -0.7]", "--steps",
+                    "--format", "json");
     expect_column(run, 4, (double[]){0, 1, 1, 0});
     ck_assert_str_eq(string_at(run, "gates.y"), "XOR");
+    expect_answer(number_at(run, "steps.3.s1"), -0.3);
+    expect_answer(number_at(run, "steps.3.y"), -0.2);
 }
 
 TEST(n2_and_is_learned)
