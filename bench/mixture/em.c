@@ -31,7 +31,7 @@ typedef struct em_case {
 
 static double *doubles(size_t count)
 {
-    double *block = calloc(count, sizeof *block);
+    double *block = calloc(count + 1, sizeof *block);
     if (!block)
         abort();
     return block;

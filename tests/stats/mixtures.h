@@ -45,11 +45,12 @@ static inline kb_mixture_options from_first_rows(kb_matrix X, first_rows *start,
 
 static inline void expect_same_mixture(const kb_mixture *a, const kb_mixture *b, double tolerance)
 {
-    for (size_t c = 0; c < a->k; c++)
+    ck_assert_uint_eq(a->k, b->k);
+    for (size_t c = 0; c < b->k; c++)
         expect_within(a->weights[c], b->weights[c], 0, tolerance);
-    for (size_t at = 0; at < a->k * a->d; at++)
+    for (size_t at = 0; at < b->k * b->d; at++)
         expect_within(a->means[at], b->means[at], tolerance, tolerance);
-    for (size_t at = 0; at < a->k * a->d * a->d; at++)
+    for (size_t at = 0; at < b->k * b->d * b->d; at++)
         expect_within(a->covariances[at], b->covariances[at], tolerance, tolerance);
 }
 

@@ -226,7 +226,7 @@ TEST(new_rows_with_and_without_gaps)
     kb_mixture m = {2, 2, (double[]){1, 3}, (double[]){0, 0, 2, 1},
                     (double[]){2, 1, 1, 1, 1, 0, 0, 4}};
     double x[] = {1, 1, NAN, 1, NAN, NAN, -1e4, 0}, r[8], log_p[4];
-    size_t labels[4];
+    size_t labels[4] = {0};
     expect_status(
         kb_mixture_predict(&m, kb_view(x, 4, 2), (kb_mixture_outputs){r, log_p, labels}, NULL),
         KB_OK);
@@ -243,7 +243,8 @@ TEST(new_rows_with_and_without_gaps)
         expect_answer(r[2 * i], joint[2 * i] / p);
     }
     expect_answer(log_p[3], log(0.25 / (2 * M_PI)) - 0.5e8);
-    ck_assert_mem_eq(labels, ((size_t[]){1, 1, 1, 0}), sizeof labels);
+    for (size_t i = 0; i < 4; i++)
+        ck_assert_uint_eq(labels[i], i < 3);
     kb_error error;
     expect_status(kb_mixture_predict(&m, kb_view(x, 4, 1), (kb_mixture_outputs){0}, &error),
                   KB_BAD_INPUT);

@@ -75,7 +75,7 @@ kb_status kb_mixture_survey(kb_const_matrix X, const kb_mixture_options *options
                             kb_mixture_data *data, char *message)
 {
     const double *weights = options->row_weights;
-    *data = (kb_mixture_data){.rows = {X, weights, options->missing}};
+    *data = (kb_mixture_data){.rows = {X, weights, .missing = options->missing}};
     KB_TRY(kb_check_sample_shape(X, weights, 2, message));
     KB_TRY(kb_check_sample_entries(X, options->names, options->missing, message));
     size_t d = X.cols;

@@ -92,11 +92,13 @@ static void merge(const kb_mixture_model *m, double *base, size_t a, size_t b)
     double t = m->theta[a] > 0 ? base[b] / m->theta[a] : 0;
     for (size_t j = 0; j < d; j++)
         kb_mean_in(m, m->theta, a)[j] = mean_a[j] + t * (mean_b[j] - mean_a[j]);
-    for (size_t at = 0; at < m->area; at++) {
-        size_t j = at % d, i = m->pass.g.diagonal ? j : at / d;
-        double between = (mean_b[i] - mean_a[i]) * (mean_b[j] - mean_a[j]);
-        kb_covariance_in(m, m->theta, a)[at] = (1 - t) * A[at] + t * B[at] + t * (1 - t) * between;
-    }
+    bool diagonal = m->pass.g.diagonal;
+    double *S = kb_covariance_in(m, m->theta, a);
+    for (size_t i = 0; i < d; i++)
+        for (size_t j = diagonal ? i : 0; j < (diagonal ? i + 1 : d); j++) {
+            double between = (mean_b[i] - mean_a[i]) * (mean_b[j] - mean_a[j]);
+            *S++ = (1 - t) * *A++ + t * *B++ + t * (1 - t) * between;
+        }
 }
 
 /* What a component's own rows add to the log-likelihood, but for a term that is linear in them. */

@@ -39,7 +39,7 @@ static size_t all_moments(const kb_gaussians *g)
 bool kb_mixture_pass_begin(kb_mixture_pass *pass, kb_mixture_rows rows, size_t k, bool diagonal)
 {
     size_t d = rows.X.cols, area = diagonal ? d : kb_times(d, d), areas = kb_times(k, area);
-    *pass = (kb_mixture_pass){.rows = rows, .g = {k, d, diagonal, area}};
+    *pass = (kb_mixture_pass){.rows = rows, .g = {k, d, diagonal, .area = area}};
     kb_gaussians *g = &pass->g;
     if (areas > 1 << 20 && !kb_memory_holds(kb_times(areas, 24 * sizeof(double))))
         return false;
