@@ -78,9 +78,11 @@ bool cli_classes_are_idx_labels(const kb_saved_predictor *model);
 /* That a file's images are those of a network with this input. */
 bool cli_check_idx_shape(const kb_idx *images, const char *path, kb_net_shape shape);
 
-/* Reads rows for a network with `size` inputs, and their target if they have it. */
-kb_sample *cli_read_rows_like(const cli_call *call, const char *path, kb_task task,
-                              const kb_data_description *description, size_t size, bool keep_rows);
+/* How to read rows for a network with `size` inputs, and their target if they have it. */
+kb_sample_options cli_rows_like(const cli_call *call, kb_task task,
+                                const kb_data_description *description, size_t size);
+/* False for standard input and pipes. */
+bool cli_can_read_again(const char *path);
 /* Finds each row's class among `classes`. It gives the first row whose class is none of them, or
  * else the number of rows. */
 size_t cli_find_classes(const kb_sample *sample, const char *const *classes, size_t count,

@@ -26,16 +26,21 @@ static kb_sample *read_rows(const cli_call *call, const char *path, kb_sample_op
                : NULL;
 }
 
-kb_sample *cli_read_rows_like(const cli_call *call, const char *path, kb_task task,
-                              const kb_data_description *description, size_t size, bool keep_rows)
+kb_sample_options cli_rows_like(const cli_call *call, kb_task task,
+                                const kb_data_description *description, size_t size)
 {
     kb_sample_options options = kb_sample_defaults();
     options.target = cli_value(call, "target") ? cli_value(call, "target") : description->target;
     options.numeric_target = task == KB_REGRESSION;
-    options.keep_rows = keep_rows;
     options.like = description->columns;
     options.like_count = size;
-    return read_rows(call, path, &options);
+    return options;
+}
+
+bool cli_can_read_again(const char *path)
+{
+    struct stat file;
+    return kb_array_is_literal(path) || (stat(path, &file) == 0 && S_ISREG(file.st_mode));
 }
 
 /* NaN unless it is a number, with either decimal mark. */
@@ -148,8 +153,7 @@ static bool read_first_table(cli_call *call, const char *layers, bool task_known
     if (!task_known && !choose_task(layers, sample, data))
         return false;
     if (data->task == KB_REGRESSION && !options.numeric_target) {
-        struct stat file;
-        if (!kb_array_is_literal(path) && (stat(path, &file) != 0 || !S_ISREG(file.st_mode)))
+        if (!cli_can_read_again(path))
             return cli_fail("the target looks like a quantity; say --task regress or classify");
         kb_sample_free(sample);
         options.numeric_target = true;
@@ -222,8 +226,9 @@ static bool hold_out(cli_call *call, const cli_data_request *request, cli_data *
 
 static bool read_like(cli_call *call, cli_data *data, size_t k)
 {
-    data->samples[k] = cli_read_rows_like(call, data->files[k], data->task, &data->description,
-                                          kb_shape_size(data->shape), false);
+    kb_sample_options options =
+        cli_rows_like(call, data->task, &data->description, kb_shape_size(data->shape));
+    data->samples[k] = read_rows(call, data->files[k], &options);
     return data->samples[k] != NULL;
 }
 

@@ -114,17 +114,43 @@ static bool find_classes(const kb_saved_predictor *model, cli_new_samples *s)
     return true;
 }
 
+/* Rows that await a prediction often have the target's column with nothing in it. So if that column
+ * costs any rows, the table is read again without it. */
+static bool read_rows(const cli_call *call, const kb_saved_predictor *model, kb_sample **table,
+                      bool *lacks_targets)
+{
+    const char *path = call->operands[1];
+    kb_sample_options options = cli_rows_like(call, model->predictor->task, &model->data,
+                                              kb_shape_size(kb_net_shape_of(model->predictor->input)));
+    options.keep_rows = cli_value(call, "out") != NULL;
+    if (!cli_check_brackets(path) || !cli_table_options(call, &options.table))
+        return false;
+    kb_error error;
+    kb_status status = kb_sample_read(path, &options, table, &error);
+    bool whole = status == KB_OK && !((*table)->input && (*table)->input->skipped_rows);
+    if (whole || !options.target || cli_value(call, "target") || !cli_can_read_again(path))
+        return cli_succeeded(status, &error);
+    kb_sample *bare;
+    options.target = NULL;
+    *lacks_targets = kb_sample_read(path, &options, &bare, NULL) == KB_OK &&
+                     (status != KB_OK || bare->X.rows > (*table)->X.rows);
+    kb_sample_free(*lacks_targets ? *table : bare);
+    *table = *lacks_targets ? bare : *table;
+    return *lacks_targets || cli_succeeded(status, &error);
+}
+
 static bool read_table(cli_call *call, const kb_saved_predictor *model, cli_new_samples *s)
 {
     const kb_predictor *predictor = model->predictor;
-    s->table = cli_read_rows_like(call, call->operands[1], predictor->task, &model->data,
-                                  kb_shape_size(kb_net_shape_of(predictor->input)),
-                                  cli_value(call, "out") != NULL);
-    if (!s->table)
+    bool lacks_targets = false;
+    if (!read_rows(call, model, &s->table, &lacks_targets))
         return false;
     kb_const_matrix X = s->table->X;
     kb_input typed = {.file = "the typed matrix", .rows = X.rows};
     cli_source_begin(&s->source, call, s->table->input ? s->table->input : &typed);
+    if (lacks_targets)
+        cli_source_note(&s->source, "Not every row has its %s, so the answers are not judged.",
+                        model->data.target);
     s->data = kb_dataset_of(X.rows, kb_double_samples(X.data), kb_double_samples(s->table->target));
     s->data.inputs.scale = model->data.input_scale;
     if (model->data.input_scale != 1 && holds_fractions_of_white(X)) {

@@ -115,7 +115,7 @@ static bool read_shape(parser *p, kb_net_shape *shape)
 static bool read_number(parser *p, double *number)
 {
     word w = next_word(p);
-    char *end;
+    char *end = NULL;
     double x = w.length ? kb_strtod(w.start, &end) : NAN;
     if (!isfinite(x) || end != w.start + w.length)
         return false;
