@@ -94,8 +94,11 @@ TEST(columns_are_found_by_name_and_a_quantity_comes_back_in_its_units)
     run = run_kobai("predict", model, scratch_file("new.csv", "name;B;a\nfirst;0,5;10\n"), JSON);
     expect_within(number_at(run, "predictions.0"), 1018.5, 0, 1e-3);
     const char *open_rows = scratch_file("open.csv", "a,b,y\n1,0,1002\n2,2,\n0,0,?\n");
-    expect_within(number_at(run_kobai("predict", model, open_rows, JSON), "predictions.2"), 1000, 0, 1e-3);
-    expect_within(number_at(run_kobai("predict", model, open_rows, "--skip-missing", JSON), "predictions.1"), 998, 0, 1e-3);
+    expect_within(number_at(run_kobai("predict", model, open_rows, JSON), "predictions.2"), 1000, 0,
+                  1e-3);
+    expect_within(
+        number_at(run_kobai("predict", model, open_rows, "--skip-missing", JSON), "predictions.1"),
+        998, 0, 1e-3);
     expect_refused(run_kobai("predict", model, scratch_file("few.csv", "a,c\n1,2\n")), "\"b\"");
 }
 END_TEST

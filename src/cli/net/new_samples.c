@@ -120,8 +120,9 @@ static bool read_rows(const cli_call *call, const kb_saved_predictor *model, kb_
                       bool *lacks_targets)
 {
     const char *path = call->operands[1];
-    kb_sample_options options = cli_rows_like(call, model->predictor->task, &model->data,
-                                              kb_shape_size(kb_net_shape_of(model->predictor->input)));
+    kb_sample_options options =
+        cli_rows_like(call, model->predictor->task, &model->data,
+                      kb_shape_size(kb_net_shape_of(model->predictor->input)));
     options.keep_rows = cli_value(call, "out") != NULL;
     if (!cli_check_brackets(path) || !cli_table_options(call, &options.table))
         return false;
