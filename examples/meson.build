@@ -44,3 +44,9 @@ foreach name : examples
        workdir: meson.project_source_root(), suite: 'examples')
 endforeach
 subdir('networks')
+
+# These write files, so they run in the build folder.
+foreach name : ['plot_activations', 'plot_paths']
+  test('example ' + name, executable(name, name + '.c', dependencies: kobai_dep),
+       workdir: meson.current_build_dir(), suite: 'examples')
+endforeach

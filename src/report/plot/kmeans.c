@@ -58,8 +58,9 @@ static kb_xy *find_ways(kb_figure *figure, const kb_projection *view, const kb_s
 
 static void draw_ways(kb_panel *p, const kb_xy *ways, size_t count, size_t k)
 {
-    kb_pen pen = {"way",         KB_INK, .width = 1.2, .dash = KB_DASHED, .marker = KB_CIRCLE,
-                  .radius = 2.5, .hollow = true};
+    kb_pen pen = {
+        "way",         KB_INK,        .width = 1.2, .dash = KB_DASHED, .marker = KB_CIRCLE,
+        .radius = 2.5, .hollow = true};
     for (size_t c = 0; c < k; c++)
         kb_draw_series(p, pen, (kb_points){count, &ways[c].x, &ways[c].y, 2 * k, 2 * k});
     kb_add_legend(p->figure, pen, "earlier centres");

@@ -70,8 +70,9 @@ kb_status kb_plot_perceptron(FILE *stream, kb_const_matrix X, const double *targ
         kb_cover(&p.y, 0);
         kb_cover_points(&p, kb_pairs_of(mistakes, result->epochs));
         kb_open_panel(&figure, &p, X.cols == 2 ? 300 : KB_PANEL_WIDTH, KB_PANEL_SIDE);
-        kb_draw_series(&p, (kb_pen){"progress", KB_GREY, .width = 2, .marker = KB_CIRCLE, .radius = 3.6},
-                       kb_pairs_of(mistakes, result->epochs));
+        kb_draw_series(
+            &p, (kb_pen){"progress", KB_GREY, .width = 2, .marker = KB_CIRCLE, .radius = 3.6},
+            kb_pairs_of(mistakes, result->epochs));
         kb_close_panel(&p);
     }
     return kb_finish_figure(&figure, stream, options, error);

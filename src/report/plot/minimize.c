@@ -181,7 +181,8 @@ static void draw_convergence(picture *m)
         kb_draw_series(&p, pen, progress[r]);
     }
     if (violation.n > 0) {
-        kb_pen pen = {"violation", KB_GREY, .width = 1.6, .dash = KB_DOTTED, .marker = KB_CROSS, .radius = 3.6};
+        kb_pen pen = {"violation",        KB_GREY,      .width = 1.6, .dash = KB_DOTTED,
+                      .marker = KB_CROSS, .radius = 3.6};
         kb_draw_series(&p, pen, violation);
         kb_add_legend(&m->figure, pen, "violation of the constraints");
     }

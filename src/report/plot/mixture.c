@@ -137,8 +137,8 @@ static void draw_progress(kb_figure *figure, const kb_mixture_result *result, co
         return;
     kb_cover_points(&p, points);
     kb_open_panel(figure, &p, 300, KB_PANEL_SIDE);
-    kb_draw_series(&p, (kb_pen){"progress", KB_GREY, .width = 2, .marker = KB_CIRCLE, .radius = 3.6},
-                   points);
+    kb_draw_series(
+        &p, (kb_pen){"progress", KB_GREY, .width = 2, .marker = KB_CIRCLE, .radius = 3.6}, points);
     kb_close_panel(&p);
 }
 

@@ -89,8 +89,8 @@ typedef struct kb_pen {
     const char *role; /* the class of what it draws, or NULL */
     unsigned colour;
     kb_dash dash;
-    double width; /* of lines; 0 for none */
-    double fill; /* the opacity of areas */
+    double width;  /* of lines; 0 for none */
+    double fill;   /* the opacity of areas */
     double radius; /* of markers */
     kb_marker marker;
     bool hollow;

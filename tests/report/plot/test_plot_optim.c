@@ -173,8 +173,7 @@ static void expect_way_through(const char *svg, const char *class, size_t step,
 TEST(dynamic_programs_show_their_optimal_path)
 {
     const char *arcs = KOBAI_SOURCE "/examples/data/arcs.csv";
-    const char *svg = plot_kobai("dp", "path", arcs, "--from",
-                                 "A", "--to", "F");
+    const char *svg = plot_kobai("dp", "path", arcs, "--from", "A", "--to", "F");
     expect_way_through(svg, "name", 1, "A|B|C|D|E|F|");
     ck_assert_str_eq(texts_in(svg, "best"), "0|2|3|6|8|9|");
     svg = plot_kobai("dp", "stages", "[2 4 3]", "[7 4 6; 3 2 4; 4 1 5]", "[1 4 8; 6 3 2; 3 5 3]",
