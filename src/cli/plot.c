@@ -3,6 +3,23 @@
 #include "input.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+bool cli_check_plot_file(const cli_call *call, const char *option)
+{
+    const char *path = cli_value(call, option);
+    if (!cli_ends_with(path, ".svg"))
+        return cli_fail("--%s writes SVG, to a file whose name ends in .svg, and not to \"%s\"; "
+                        "rsvg-convert turns that into PNG or PDF",
+                        option, path);
+    for (const cli_given *other = call->given; other < call->given + call->given_count; other++)
+        if (other->value != path && strcmp(other->value, path) == 0 && strcmp(other->name, "title") != 0)
+            return cli_fail("--%s and --%s name the same file", option, other->name);
+    kb_output *trial = cli_open_output(call, path);
+    if (trial)
+        kb_output_close(trial, KB_STOPPED, NULL);
+    return trial;
+}
 
 bool cli_begin_plot(cli_call *call, kb_steps *steps)
 {
@@ -11,18 +28,11 @@ bool cli_begin_plot(cli_call *call, kb_steps *steps)
         return !cli_value(call, "title") || cli_fail("--title is the title of --plot FILE.svg");
     if (cli_value(call, "check"))
         return cli_fail("--plot draws the solver's own answer, so it does not go with --check");
-    if (!cli_ends_with(path, ".svg"))
-        return cli_fail("--plot writes SVG, to a file whose name ends in .svg, and not to \"%s\"; "
-                        "rsvg-convert turns that into PNG or PDF",
-                        path);
-    /* A file that cannot be written should not be found out after a long solve. */
-    kb_output *trial = cli_open_output(call, path);
-    if (!trial)
+    if (!cli_check_plot_file(call, "plot"))
         return false;
-    kb_output_close(trial, KB_STOPPED, NULL);
     call->plot = malloc(sizeof *call->plot);
     if (call->plot)
-        *call->plot = (struct cli_plot){.path = path, .steps = steps ? steps : kb_steps_new()};
+        *call->plot = (struct cli_plot){"plot", path, steps ? steps : kb_steps_new(), .options.title = cli_value(call, "title")};
     return (call->plot && call->plot->steps) || cli_fail("out of memory");
 }
 
@@ -49,7 +59,8 @@ bool cli_retry_untraced(const cli_call *call, kb_status status, kb_trace *trace)
 bool cli_open_plot(const cli_call *call)
 {
     struct cli_plot *plot = call->plot;
-    plot->options = (kb_plot_options){cli_value(call, "title"), call->print.names, plot->steps};
+    plot->options.names = call->print.names;
+    plot->options.steps = plot->steps;
     return (plot->output = cli_open_output(call, plot->path)) != NULL;
 }
 
@@ -63,5 +74,5 @@ bool cli_close_plot(const cli_call *call, kb_status drawn)
 
 bool cli_plot_allowed(const cli_call *call, kb_status status)
 {
-    return status == KB_OK || cli_fail("--plot: %s", call->plot->error.message);
+    return status == KB_OK || cli_fail("--%s: %s", call->plot->option, call->plot->error.message);
 }

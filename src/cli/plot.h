@@ -20,14 +20,17 @@
 /* clang-format on */
 
 struct cli_plot {
-    const char *path;
+    const char *option, *path;
     kb_steps *steps; /* those of --steps, or else the plot's own */
     kb_plot_options options;
     kb_output *output;
     kb_error error;
 };
 
-/* Around the command: they check the file's name and place, and set call->plot. */
+/* That the option's file can be written, which should not be found out after a long solve. */
+bool cli_check_plot_file(const cli_call *call, const char *option);
+
+/* Around the command: they check the file of --plot, and set call->plot. */
 bool cli_begin_plot(cli_call *call, kb_steps *steps);
 void cli_end_plot(cli_call *call);
 
