@@ -13,7 +13,8 @@ bool cli_check_plot_file(const cli_call *call, const char *option)
                         "rsvg-convert turns that into PNG or PDF",
                         option, path);
     for (const cli_given *other = call->given; other < call->given + call->given_count; other++)
-        if (other->value != path && strcmp(other->value, path) == 0 && strcmp(other->name, "title") != 0)
+        if (other->value != path && strcmp(other->value, path) == 0 &&
+            strcmp(other->name, "title") != 0)
             return cli_fail("--%s and --%s name the same file", option, other->name);
     kb_output *trial = cli_open_output(call, path);
     if (trial)
@@ -32,7 +33,8 @@ bool cli_begin_plot(cli_call *call, kb_steps *steps)
         return false;
     call->plot = malloc(sizeof *call->plot);
     if (call->plot)
-        *call->plot = (struct cli_plot){"plot", path, steps ? steps : kb_steps_new(), .options.title = cli_value(call, "title")};
+        *call->plot = (struct cli_plot){"plot", path, steps ? steps : kb_steps_new(),
+                                        .options.title = cli_value(call, "title")};
     return (call->plot && call->plot->steps) || cli_fail("out of memory");
 }
 

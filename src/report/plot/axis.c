@@ -60,11 +60,14 @@ void kb_settle(kb_axis *axis, double from, double to)
 {
     axis->from = axis->reversed ? to : from;
     axis->to = axis->reversed ? from : to;
+    bool counts = axis->log || axis->whole; /* so that a lone 0 is its lower end */
     if (axis->log && (!axis->covered || axis->high < 10 * axis->low)) {
         axis->log = false;
         if (axis->has_zero)
             kb_cover(axis, 0);
     }
+    if (counts && axis->low == 0 && axis->high == 0)
+        axis->high = 1;
     if (axis->log)
         take_logarithms(axis);
     kb_widen(axis, axis->tight ? 0 : 0.05);
@@ -177,7 +180,7 @@ kb_caption kb_axis_title(const kb_axis *axis, const kb_ticks *ticks, double size
         tail = kb_say(" %s %s", ticks->offset > 0 ? "−" : "+",
                       offset_caption(axis, ticks->offset).text);
     if (ticks->exponent != 0)
-        tail = kb_say("%s, in units of %s", tail.text, kb_power_of_ten(ticks->exponent).text);
+        tail = kb_say("%s%s %s", tail.text, room < 230 && !*tail.text ? " /" : ", in units of", kb_power_of_ten(ticks->exponent).text);
     room -= kb_text_width(tail.text, size);
     return kb_say("%s%s", kb_shortened(axis->label ? axis->label : "", size, room).text, tail.text);
 }

@@ -154,6 +154,8 @@ static inline const kb_steps *kb_steps_in(const kb_plot_options *options)
 /* lines.c. A point that is not finite leaves a gap. However many points there are, only those that
  * change the picture are written. */
 void kb_draw_line(kb_panel *panel, kb_pen pen, kb_points points);
+/* The same for a sampled function, which has a pole where it leaps over the whole panel. */
+void kb_draw_function(kb_panel *panel, kb_pen pen, kb_points points);
 void kb_draw_segment(kb_panel *panel, kb_pen pen, kb_xy a, kb_xy b);
 void kb_draw_arrow(kb_panel *panel, kb_pen pen, kb_xy tail, kb_xy tip);
 /* The whole line through a point. */

@@ -184,7 +184,11 @@ static void draw_constraints(kb_panel *p, const kb_ground *g)
     kb_field field = kb_sample_field(p, slack_at, &all);
     kb_pen pen = kb_area_pen("region", KB_SKY, 0.2);
     kb_fill_above(&field, pen, 0);
-    kb_add_legend(p->figure, pen, equations ? "the inequalities hold" : "feasible region");
+    for (size_t node = 0; node < field.rows * field.columns; node++)
+        if (field.values[node] >= 0) {
+            kb_add_legend(p->figure, pen, equations ? "the inequalities hold" : "feasible region");
+            break;
+        }
 }
 
 /* An axis along which the path hardly moves takes after the other one. */
@@ -214,7 +218,7 @@ void kb_open_graph(kb_figure *figure, kb_panel *p, const kb_ground *g, double ro
     kb_widen(&p->x, room);
     cover_constraints(p, g);
     kb_widen(&p->x, room / 8);
-    p->x.tight = true;
+    p->x.tight = room > 0;
 
     /* The graph may rise out of the view, as it does at a pole. */
     kb_axis seen = p->y;
@@ -232,6 +236,6 @@ void kb_open_graph(kb_figure *figure, kb_panel *p, const kb_ground *g, double ro
     kb_open_panel(figure, p, 1.2 * KB_PANEL_SIDE, KB_PANEL_SIDE);
     draw_constraints(p, g);
     kb_pen pen = kb_line_pen("graph", KB_GREY, 1.5, KB_SOLID);
-    kb_draw_line(p, pen, kb_pairs_of(graph, GRAPH_POINTS));
+    kb_draw_function(p, pen, kb_pairs_of(graph, GRAPH_POINTS));
     kb_add_legend(figure, pen, legend);
 }

@@ -11,7 +11,8 @@ enum {
 };
 
 static const double TOLERANCE = 0.12; /* pixels by which thinning may move a line */
-static const double FAR = 1e9;        /* beyond which only a pixel's direction matters */
+/* Seen from a near pixel, only the direction of a far one matters. A line ends there. */
+static const double NEAR = 1e4, FAR = 1e9;
 
 /* Liang and Barsky's clipping. False if nothing is left. */
 static bool clip(const kb_panel *p, kb_xy *a, kb_xy *b)
@@ -100,16 +101,8 @@ static bool extends(kb_stroke *s, kb_xy pixel)
     return true;
 }
 
-void kb_stroke_to(kb_stroke *s, kb_xy pixel)
+static void advance(kb_stroke *s, kb_xy pixel)
 {
-    if (!isfinite(pixel.x) || !isfinite(pixel.y)) {
-        if (!s->area)
-            kb_lift_stroke(s);
-        return;
-    }
-    double shrink = FAR / kb_larger(FAR, kb_larger(fabs(pixel.x), fabs(pixel.y)));
-    pixel = s->area ? (kb_xy){fmin(fmax(pixel.x, -1e4), 1e4), fmin(fmax(pixel.y, -1e4), 1e4)}
-                    : (kb_xy){shrink * pixel.x, shrink * pixel.y};
     if (!s->started) {
         s->started = true;
         s->anchor = pixel;
@@ -127,6 +120,29 @@ void kb_stroke_to(kb_stroke *s, kb_xy pixel)
         s->least_slope = -s->most_slope;
     }
     s->last = pixel;
+}
+
+static double extent_of(kb_xy pixel)
+{
+    return kb_larger(fabs(pixel.x), fabs(pixel.y));
+}
+
+void kb_stroke_to(kb_stroke *s, kb_xy pixel)
+{
+    bool finite = isfinite(pixel.x) && isfinite(pixel.y);
+    if (s->area) {
+        if (finite)
+            advance(s, (kb_xy){fmin(fmax(pixel.x, -NEAR), NEAR), fmin(fmax(pixel.y, -NEAR), NEAR)});
+        return;
+    }
+    if (finite && extent_of(pixel) <= FAR) {
+        advance(s, pixel);
+        return;
+    }
+    double shrink = FAR / extent_of(pixel);
+    if (finite && s->started && extent_of(s->pending ? s->last : s->anchor) < NEAR)
+        advance(s, (kb_xy){shrink * pixel.x, shrink * pixel.y});
+    kb_lift_stroke(s);
 }
 
 void kb_lift_stroke(kb_stroke *s)
@@ -154,6 +170,21 @@ static void draw(kb_panel *p, kb_pen pen, kb_points points, bool area)
 void kb_draw_line(kb_panel *panel, kb_pen pen, kb_points points)
 {
     draw(panel, pen, points, false);
+}
+
+void kb_draw_function(kb_panel *p, kb_pen pen, kb_points points)
+{
+    kb_stroke s = kb_begin_stroke(p, pen, false);
+    int before = 0;
+    for (size_t i = 0; i < points.n; i++) {
+        kb_xy pixel = kb_pixel_of(p, kb_nth_point(points, i));
+        int side = (pixel.y > p->top + p->height) - (pixel.y < p->top);
+        if (side * before < 0)
+            kb_lift_stroke(&s);
+        kb_stroke_to(&s, pixel);
+        before = side;
+    }
+    kb_end_stroke(&s);
 }
 
 void kb_draw_area(kb_panel *panel, kb_pen pen, kb_points outline)

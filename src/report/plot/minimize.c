@@ -54,7 +54,8 @@ static kb_xy draw_paths(kb_panel *p, picture *m, bool joined)
     for (size_t r = 0; r < m->count; r++) {
         const kb_plot_run *run = &m->runs[r];
         kb_pen pen = pen_of(m, r);
-        size_t steps = kb_steps_at(run->steps, kb_steps_count(run->steps) - 1)->index;
+        const kb_step *last = kb_steps_at(run->steps, kb_steps_count(run->steps) - 1);
+        size_t steps = last ? last->index : 0;
         kb_add_legend(&m->figure, pen,
                       KB_SAY("%s%s%s%s", run->name ? run->name : "", run->name ? ": " : "",
                              kb_counted(steps, "step").text, kb_outcome_caption(run->status).text));
@@ -68,6 +69,8 @@ static kb_xy draw_paths(kb_panel *p, picture *m, bool joined)
     start.hollow = true;
     for (size_t r = m->count; r-- > 0 && m->n <= 2 && !m->figure.failed;) {
         kb_points path = m->paths[r];
+        if (path.n == 0)
+            continue;
         kb_draw_marker(p, start, kb_nth_point(path, 0));
         kb_add_legend(&m->figure, start, "start");
         if (m->runs[r].status != KB_OK)
@@ -198,7 +201,8 @@ static kb_status check(const kb_landscape *l, const kb_plot_run *runs, size_t co
     if (!runs || count == 0)
         return kb_fail(message, KB_BAD_INPUT, "there is no run to draw");
     for (size_t r = 0; r < count; r++)
-        if (!kb_records_have(runs[r].steps, "x") || !kb_records_have(runs[r].steps, "f"))
+        if (runs[r].status != KB_INFEASIBLE && /* which bounds that cross are at once */
+ (!kb_records_have(runs[r].steps, "x") || !kb_records_have(runs[r].steps, "f")))
             return kb_fail(message, KB_BAD_INPUT,
                            "run %zu has no steps; give the solver kb_steps_trace(steps)", r + 1);
     return KB_OK;

@@ -62,12 +62,12 @@ static void draw_round_trip(picture *q)
 {
     kb_caption label = kb_say("f on the %s", q->curve);
     kb_panel p = {.x = {.label = "angle in degrees", .tight = true}, .y.label = label.text};
-    double values[ANGLES];
-    for (int k = 0; k < ANGLES; k++) {
-        kb_xy d = {cos(k * M_PI / 180), sin(k * M_PI / 180)};
-        values[k] = kb_quadratic_at(d, &q->form) / kb_quadratic_at(d, &q->surface);
+    kb_xy values[ANGLES];
+    for (int k = 0; k < ANGLES; k++) { /* evenly around the curve, however thin it is */
+        kb_xy d = {cos(k % 180 * M_PI / 180) / sqrt(q->surface.xx), sin(k % 180 * M_PI / 180) / sqrt(q->surface.yy)};
+        values[k] = (kb_xy){atan2(d.y, d.x) * 180 / M_PI + (k - k % 180), kb_quadratic_at(d, &q->form) / kb_quadratic_at(d, &q->surface)};
     }
-    kb_points trip = kb_points_of(NULL, values, ANGLES);
+    kb_points trip = kb_pairs_of(values, ANGLES);
     kb_cover_points(&p, trip);
     kb_cover(&p.y, q->extremes[0]);
     kb_cover(&p.y, q->extremes[1]);
@@ -98,7 +98,7 @@ kb_status kb_plot_quadform(FILE *stream, kb_const_matrix A, kb_const_matrix B,
     KB_TRY(kb_can_plot_quadform(A, error));
     KB_TRY(B.data ? kb_can_plot_quadform(B, error) : KB_OK);
     KB_NEED_RESULT(true, result, error);
-    if (result->status != KB_OK)
+    if (result->status == KB_NOT_CONVEX || !result->argmin || !isfinite(result->min + result->max))
         return kb_fail(KB_MESSAGE_OF(error), KB_BAD_INPUT, "there are no extremes to draw: %s",
                        result->message);
     picture q = {

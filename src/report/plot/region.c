@@ -153,7 +153,7 @@ static kb_caption describe(const kb_region *r, size_t k)
     const char *const *names = r->model->variables;
     kb_caption sum =
         kb_quadratic_caption((kb_quadratic){.x = s.normal.x, .y = s.normal.y}, names[0], names[1]);
-    kb_caption lower = kb_numeral(s.lower, 6), upper = kb_numeral(s.upper, 6);
+    kb_caption lower = kb_coefficient(s.lower), upper = kb_coefficient(s.upper);
     return s.lower == s.upper ? kb_say("%s = %s", sum.text, upper.text)
            : isinf(s.lower)   ? kb_say("%s ≤ %s", sum.text, upper.text)
            : isinf(s.upper)   ? kb_say("%s ≥ %s", sum.text, lower.text)

@@ -9,12 +9,17 @@ double kb_quadratic_at(kb_xy p, const void *quadratic)
     return (q->xx * p.x + q->xy * p.y + q->x) * p.x + (q->yy * p.y + q->y) * p.y + q->constant;
 }
 
+kb_caption kb_coefficient(double x)
+{
+    return kb_numeral(x, x == floor(x) && fabs(x) < 1e10 ? 10 : 6);
+}
+
 static void add_term(kb_caption *sum, double coefficient, const char *name, bool words)
 {
     if (coefficient == 0)
         return;
     const char *sign = coefficient < 0 ? (*sum->text ? " − " : "−") : (*sum->text ? " + " : "");
-    kb_caption size = kb_numeral(fabs(coefficient), 6);
+    kb_caption size = kb_coefficient(fabs(coefficient));
     if (*name && strcmp(size.text, "1") == 0)
         *sum = kb_say("%s%s%s", sum->text, sign, name);
     else

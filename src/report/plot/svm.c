@@ -102,6 +102,8 @@ static void draw(kb_figure *figure, const kb_svm_problem *problem, const kb_svm_
                   .aspect = along_f ? KB_FREE_ASPECT : KB_EQUAL_IF_NEAR,
                   .no_grid = true};
     kb_cover_points(&p, kb_pairs_of(points, X.rows));
+    for (int side = -1; along_f && side <= 1; side += 2)
+        kb_cover(&p.x, side);
     kb_widen(&p.x, 0.06);
     kb_widen(&p.y, 0.06);
     kb_open_panel(figure, &p, KB_PANEL_WIDTH, 420);

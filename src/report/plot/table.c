@@ -60,7 +60,7 @@ static void draw_way(drawing *d, kb_pen pen, size_t first, size_t end)
                    7);
         kb_xy a = k > first ? centre_of(d, d->table->ways[k - 1]) : b;
         double gap = fmin((half.x + 1) / fabs(b.x - a.x), (half.y + 1) / fabs(b.y - a.y));
-        if (!(gap < 0.5))
+        if (isnan(a.x) || !(gap < 0.5))
             continue;
         kb_xy step = {b.x - a.x, b.y - a.y};
         kb_xy tail = {a.x + gap * step.x, a.y + gap * step.y};
@@ -85,13 +85,14 @@ static void draw_numbers(kb_figure *figure, drawing *d)
           margin = {names + 40, 50};
     kb_panel *p = &d->panel;
     p->bare = true;
-    kb_open_panel(figure, p, margin.x + size.x + 20, margin.y + size.y);
+    kb_xy room = {fmax(size.x, 130), fmax(size.y, 100)}; /* for the labels */
+    kb_open_panel(figure, p, margin.x + (size.x + room.x) / 2 + 20, margin.y + (size.y + room.y) / 2);
     d->corner = (kb_xy){p->left + margin.x, p->top + margin.y};
     kb_text *out = &figure->labels;
     kb_svg_text(out, (kb_xy){d->corner.x + size.x / 2, p->top + 10},
-                (kb_font){.size = 15, .room = fmax(size.x, 200)}, t->column_label);
+                (kb_font){.size = 15, .room = room.x + 30}, t->column_label);
     kb_svg_text(out, (kb_xy){p->left + 8, d->corner.y + size.y / 2},
-                (kb_font){.size = 15, .room = size.y + 30, .upwards = true},
+                (kb_font){.size = 15, .room = room.y + 30, .upwards = true},
                 t->row_names_label ? t->row_names_label : t->row_label);
     kb_font font = {.size = CELL_FONT, .room = d->cell.x - 4, .bold = true};
     for (size_t j = 0; j < t->cols; j++)

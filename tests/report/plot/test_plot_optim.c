@@ -64,6 +64,20 @@ TEST(constraints_shade_their_region)
     expect_contains(texts_in(svg, "legend"), "x² + y² ≤ 2|");
 }
 
+TEST(a_run_that_diverges_stays_on_its_line)
+{
+    shape path = shape_in(plot_kobai("minimize", "x^2+y^2", "--from", "x=1,y=1", "--method", "sgd", "--rate", "5"), 0, "path");
+    ck_assert_uint_ge(path.count, 4);
+    for (point *p = path.at; p < path.at + path.count; p++)
+        expect_within(p->y, p->x, 0, path.pixel.x);
+}
+
+TEST(constraints_that_leave_no_point_are_drawn_too)
+{
+    expect_contains(texts_in(plot_kobai("minimize", "x+y", "--subject-to", "x>=1; x<=0.5"), "legend"), "(infeasible)");
+    ck_assert_uint_eq(shape_in(plot_kobai("minimize", "x+y", "--subject-to", "x^2+y^2<=-1"), 0, "region").count, 0);
+}
+
 TEST(one_variable_gives_the_graph_and_many_the_values)
 {
     const char *svg = plot_kobai("minimize", "x^3-2x", "--between", "0,2");
@@ -184,6 +198,8 @@ TEST(dynamic_programs_show_their_optimal_path)
     expect_way_through(svg, "cell", 2, "0|0|10|14|");
     svg = plot_kobai("dp", "knapsack", "[0.2 0.3 0.4]", "[3 4 5]", "--capacity", "0.6");
     expect_way_through(svg, "cell", 2, "0|3|3|8|");
+    svg = plot_kobai("dp", "stages", "[1 1 1 1 1 1]", "[1 1; 1 1; 1 1; 1 1; 1 1; 1 1]");
+    expect_way_through(svg, "cell", 2, "1|2|");
     svg = plot_kobai("match", "CART", "CHAT", "--substitution", "2");
     expect_way_through(svg, "cell", 2, "0|0|1|1|2|2|");
 }
