@@ -64,8 +64,10 @@ static int pass_on(const kb_step *step, void *user)
     if (step->index == 0)
         return 0;
     s->result->iterations++;
+    size_t evaluations = s->result->evaluations; /* one for the record alone does not count */
     if (s->options.trace.on_step)
         violation(s->n, kb_step_find(step, "x")->numbers, s);
+    s->result->evaluations = evaluations;
     return kb_sqp_report(s, &s->trial, "restore", NAN);
 }
 

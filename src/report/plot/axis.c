@@ -180,7 +180,8 @@ kb_caption kb_axis_title(const kb_axis *axis, const kb_ticks *ticks, double size
         tail = kb_say(" %s %s", ticks->offset > 0 ? "−" : "+",
                       offset_caption(axis, ticks->offset).text);
     if (ticks->exponent != 0)
-        tail = kb_say("%s%s %s", tail.text, room < 230 && !*tail.text ? " /" : ", in units of", kb_power_of_ten(ticks->exponent).text);
+        tail = kb_say("%s%s %s", tail.text, room < 230 && !*tail.text ? " /" : ", in units of",
+                      kb_power_of_ten(ticks->exponent).text);
     room -= kb_text_width(tail.text, size);
     return kb_say("%s%s", kb_shortened(axis->label ? axis->label : "", size, room).text, tail.text);
 }

@@ -157,7 +157,7 @@ static kb_status draw_curve(picture *f)
     draw_band(&p, f, x, bands, false);
     if (!pen.behind)
         kb_draw_function(&p, kb_line_pen(NULL, KB_WHITE, 4.5, KB_SOLID),
-                     kb_points_of(x, y, CURVE_POINTS));
+                         kb_points_of(x, y, CURVE_POINTS));
     kb_draw_function(&p, pen, kb_points_of(x, y, CURVE_POINTS));
     kb_close_panel(&p);
     return KB_OK;

@@ -16,6 +16,7 @@ sources += files(
   'match.c',
   'minimize.c',
   'mixture.c',
+  'net.c',
   'pca.c',
   'points.c',
   'program.c',

@@ -202,7 +202,7 @@ static kb_status check(const kb_landscape *l, const kb_plot_run *runs, size_t co
         return kb_fail(message, KB_BAD_INPUT, "there is no run to draw");
     for (size_t r = 0; r < count; r++)
         if (runs[r].status != KB_INFEASIBLE && /* which bounds that cross are at once */
- (!kb_records_have(runs[r].steps, "x") || !kb_records_have(runs[r].steps, "f")))
+            (!kb_records_have(runs[r].steps, "x") || !kb_records_have(runs[r].steps, "f")))
             return kb_fail(message, KB_BAD_INPUT,
                            "run %zu has no steps; give the solver kb_steps_trace(steps)", r + 1);
     return KB_OK;

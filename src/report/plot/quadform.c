@@ -64,8 +64,10 @@ static void draw_round_trip(picture *q)
     kb_panel p = {.x = {.label = "angle in degrees", .tight = true}, .y.label = label.text};
     kb_xy values[ANGLES];
     for (int k = 0; k < ANGLES; k++) { /* evenly around the curve, however thin it is */
-        kb_xy d = {cos(k % 180 * M_PI / 180) / sqrt(q->surface.xx), sin(k % 180 * M_PI / 180) / sqrt(q->surface.yy)};
-        values[k] = (kb_xy){atan2(d.y, d.x) * 180 / M_PI + (k - k % 180), kb_quadratic_at(d, &q->form) / kb_quadratic_at(d, &q->surface)};
+        kb_xy d = {cos(k % 180 * M_PI / 180) / sqrt(q->surface.xx),
+                   sin(k % 180 * M_PI / 180) / sqrt(q->surface.yy)};
+        values[k] = (kb_xy){atan2(d.y, d.x) * 180 / M_PI + (k - k % 180),
+                            kb_quadratic_at(d, &q->form) / kb_quadratic_at(d, &q->surface)};
     }
     kb_points trip = kb_pairs_of(values, ANGLES);
     kb_cover_points(&p, trip);

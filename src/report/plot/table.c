@@ -86,7 +86,8 @@ static void draw_numbers(kb_figure *figure, drawing *d)
     kb_panel *p = &d->panel;
     p->bare = true;
     kb_xy room = {fmax(size.x, 130), fmax(size.y, 100)}; /* for the labels */
-    kb_open_panel(figure, p, margin.x + (size.x + room.x) / 2 + 20, margin.y + (size.y + room.y) / 2);
+    kb_open_panel(figure, p, margin.x + (size.x + room.x) / 2 + 20,
+                  margin.y + (size.y + room.y) / 2);
     d->corner = (kb_xy){p->left + margin.x, p->top + margin.y};
     kb_text *out = &figure->labels;
     kb_svg_text(out, (kb_xy){d->corner.x + size.x / 2, p->top + 10},

@@ -173,14 +173,14 @@ static double read_off(ruler r, double pixel)
     return r.offset + r.unit * (r.log ? exp(value) : value);
 }
 
-shape shape_in(const char *svg, int panel, const char *class)
+marks marks_in(const char *svg, int panel, const char *class)
 {
     for (int k = 0; k <= panel; k++)
         ck_assert_msg(svg = find(svg, "panel"), "there is no panel %d", panel);
     const char *next = find(svg, "panel");
     svg = keep(strndup(svg, next ? (size_t)(next - svg) : strlen(svg)));
     ruler x = read_axis(svg, false), y = read_axis(svg, true);
-    shape s = {0,
+    marks s = {0,
                keep(calloc(strlen(svg), sizeof(point))),
                {fabs(x.slope * x.unit), fabs(y.slope * y.unit)}};
     for (const char *at = svg; (at = find(at, class));) {
@@ -213,7 +213,7 @@ const char *texts_in(const char *svg, const char *class)
     return texts;
 }
 
-void expect_points_at(shape s, const point *points, size_t count, int line)
+void expect_points_at(marks s, const point *points, size_t count, int line)
 {
     ck_assert_msg(s.count >= count, "line %d: %zu points, and not %zu", line, s.count, count);
     for (size_t k = 0; k < count; k++)
@@ -222,7 +222,7 @@ void expect_points_at(shape s, const point *points, size_t count, int line)
                       "line %d: point %zu is at (%.12g, %.12g)", line, k, s.at[k].x, s.at[k].y);
 }
 
-double area_of(shape s)
+double area_of(marks s)
 {
     double twice = 0;
     for (size_t k = 0; k < s.count; k++)

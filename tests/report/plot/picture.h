@@ -10,11 +10,11 @@ typedef struct point {
 
 /* The points of all the elements of a class in one panel, in the units of its axes. A marker gives
  * its centre, and a rectangle two opposite corners. They last until the test ends. */
-typedef struct shape {
+typedef struct marks {
     size_t count;
     point *at;
     point pixel; /* the size of one, on linear axes */
-} shape;
+} marks;
 
 /* The text of an SVG file, which must be well-formed and free of NaN. It lasts likewise. */
 const char *read_picture(const char *path);
@@ -27,17 +27,17 @@ FILE *open_picture(void);
 const char *close_picture(kb_status status);
 
 /* In a panel without axes the units are pixels. */
-shape shape_in(const char *svg, int panel, const char *class);
+marks marks_in(const char *svg, int panel, const char *class);
 /* The texts of a class in the whole picture, each followed by |. */
 const char *texts_in(const char *svg, const char *class);
 
-/* That the shape begins with these points, to a fifth of a pixel. */
+/* That the marks begin with these points, to a fifth of a pixel. */
 #define expect_points(s, ...)                                                                      \
     expect_points_at(s, (const point[]){__VA_ARGS__},                                              \
                      sizeof((const point[]){__VA_ARGS__}) / sizeof(point), __LINE__)
-void expect_points_at(shape s, const point *points, size_t count, int line);
+void expect_points_at(marks s, const point *points, size_t count, int line);
 
 /* Of a polygon. */
-double area_of(shape s);
+double area_of(marks s);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <kobai/plot.h>
 
+#include <glob.h>
 #include <png.h>
 #include <unistd.h>
 
@@ -21,7 +22,7 @@ TEST_EACH(ticks_tell_the_values_in_any_units, 8)
         y[k] = units[_i].x * y[k] + units[_i].y;
     }
     const char *svg = plot_of((kb_plot_curve){"a", x, y, 4, true}, false);
-    expect_points(shape_in(svg, 0, "curve"), {x[0], y[0]}, {x[1], y[1]}, {x[2], y[2]},
+    expect_points(marks_in(svg, 0, "curve"), {x[0], y[0]}, {x[1], y[1]}, {x[2], y[2]},
                   {x[3], y[3]});
     for (const char *tick = texts_in(svg, "y-tick"); *tick; tick = strchr(tick, '|') + 1)
         ck_assert_uint_le(strcspn(tick, "|"), 9);
@@ -31,12 +32,12 @@ TEST(a_logarithmic_axis_has_a_place_for_zero)
 {
     const char *svg =
         plot_of((kb_plot_curve){NULL, NULL, (double[]){30, 2e-4, 1e-11, 0}, 4, true}, true);
-    shape s = shape_in(svg, 0, "curve");
+    marks s = marks_in(svg, 0, "curve");
     ck_assert_uint_eq(s.count, 4);
     expect_within(s.at[0].y, 30, 0.03, 0);
     expect_within(s.at[1].y, 2e-4, 0.03, 0);
     expect_within(s.at[2].y, 1e-11, 0.03, 0);
-    expect_within(log(s.at[3].y), log(shape_in(svg, 0, "y-tick").at[0].y), 0, 0.03);
+    expect_within(log(s.at[3].y), log(marks_in(svg, 0, "y-tick").at[0].y), 0, 0.03);
     ck_assert(strncmp(texts_in(svg, "y-tick"), "0|", 2) == 0);
 }
 
@@ -87,7 +88,7 @@ TEST_EACH(a_million_points_give_a_small_file, 2)
     const char *svg = plot_of((kb_plot_curve){"noise", NULL, y, n, _i}, false);
     free(y);
     ck_assert_uint_lt(strlen(svg), 150000);
-    shape s = shape_in(svg, 0, "curve");
+    marks s = marks_in(svg, 0, "curve");
     for (size_t k = 0; k < s.count; k++)
         highest = fmax(highest, s.at[k].y);
     expect_within(highest, 3, 0, 3 * s.pixel.y);
@@ -96,8 +97,8 @@ TEST_EACH(a_million_points_give_a_small_file, 2)
 TEST(a_histogram_shows_the_shares)
 {
     const double values[] = {0, 0.5, 0.7, 3.2, 9.5, 10, 9.9, 9.1};
-    shape bars =
-        shape_in(plot_with(kb_plot_histograms, &(kb_histogram){"h", values, 8}, 1), 0, "bin");
+    marks bars =
+        marks_in(plot_with(kb_plot_histograms, &(kb_histogram){"h", values, 8}, 1), 0, "bin");
     static const point tops[] = {{0, 37.5}, {3, 12.5}, {9, 50}};
     ck_assert_uint_eq(bars.count, 6);
     for (size_t k = 0; k < 3; k++) {
@@ -167,4 +168,28 @@ TEST(the_command_guards_its_files)
     ck_assert_int_eq(
         run_kobai("quadform", "x^2+y^2", "--plot", old, "--title", "1 < 2").exit_status, 0);
     ck_assert_str_eq(texts_in(read_picture(old), "title"), "1 &lt; 2|");
+}
+
+TEST(the_pictures_of_the_manual_are_there)
+{
+    glob_t pages;
+    size_t count = 0, size = 0;
+    char *line = NULL, path[1024];
+    ck_assert_int_eq(glob(KOBAI_SOURCE "/docs/*.md", 0, NULL, &pages), 0);
+    for (size_t k = 0; k < pages.gl_pathc; k++) {
+        FILE *page = fopen(pages.gl_pathv[k], "r");
+        while (page && getline(&line, &size, page) > 0) {
+            const char *link = strstr(line, "](pictures/");
+            if (!link)
+                continue;
+            (void)snprintf(path, sizeof path, "%s/docs/%.*s", KOBAI_SOURCE,
+                           (int)strcspn(link + 2, ")"), link + 2);
+            ck_assert_uint_lt(strlen(read_picture(path)), 100000);
+            count++;
+        }
+        ck_assert(page && fclose(page) == 0);
+    }
+    free(line);
+    globfree(&pages);
+    ck_assert_uint_gt(count, 0);
 }

@@ -9,10 +9,10 @@ TEST(kmeans_shows_its_centres_their_ways_and_the_border)
 {
     const char *svg =
         plot_kobai("kmeans", "[1 1; 2 1; 4 3; 5 4; 1 2; 6 5]", "--from", "[1 1; 2 1]");
-    expect_points(shape_in(svg, 0, "data"), {1, 1}, {2, 1}, {1, 2}, {4, 3}, {5, 4}, {6, 5});
-    expect_points(shape_in(svg, 0, "centre"), {4.0 / 3, 4.0 / 3}, {5, 4});
-    expect_points(shape_in(svg, 0, "way"), {1, 1}, {1, 1.5}, {4.0 / 3, 4.0 / 3});
-    shape border = shape_in(svg, 0, "border");
+    expect_points(marks_in(svg, 0, "data"), {1, 1}, {2, 1}, {1, 2}, {4, 3}, {5, 4}, {6, 5});
+    expect_points(marks_in(svg, 0, "centre"), {4.0 / 3, 4.0 / 3}, {5, 4});
+    expect_points(marks_in(svg, 0, "way"), {1, 1}, {1, 1.5}, {4.0 / 3, 4.0 / 3});
+    marks border = marks_in(svg, 0, "border");
     ck_assert_uint_ge(border.count, 2);
     for (point *p = border.at; p < border.at + border.count; p++)
         expect_within(hypot(p->x - 5, p->y - 4), hypot(p->x - 4.0 / 3, p->y - 4.0 / 3), 0,
@@ -22,13 +22,13 @@ TEST(kmeans_shows_its_centres_their_ways_and_the_border)
 /* The rows lie in a plane, in which the distances must survive. */
 TEST(more_columns_are_seen_along_their_principal_axes)
 {
-    shape s =
-        shape_in(plot_kobai("kmeans", "[0 0 0; 1 2 2; 4 2 -4; 5 4 -2]", "-k", "1"), 0, "data");
+    marks s =
+        marks_in(plot_kobai("kmeans", "[0 0 0; 1 2 2; 4 2 -4; 5 4 -2]", "-k", "1"), 0, "data");
     expect_points(s, {-3, -1.5}, {-3, 1.5}, {3, -1.5}, {3, 1.5});
 }
 
 /* The covariance is [2.5 2; 2 2.5], whose inverse is [2.5 −2; −2 2.5] / 2.25. */
-static void expect_ellipse_of_four_points(shape s, double deviations)
+static void expect_ellipse_of_four_points(marks s, double deviations)
 {
     ck_assert_uint_gt(s.count, 20);
     for (point *p = s.at; p < s.at + s.count; p++) {
@@ -40,12 +40,12 @@ static void expect_ellipse_of_four_points(shape s, double deviations)
 TEST(a_mixture_has_its_ellipses_or_its_density)
 {
     const char *svg = plot_kobai("em", FOUR_POINTS, "-k", "1");
-    expect_ellipse_of_four_points(shape_in(svg, 0, "one-sigma"), 1);
-    expect_ellipse_of_four_points(shape_in(svg, 0, "two-sigma"), 2);
+    expect_ellipse_of_four_points(marks_in(svg, 0, "one-sigma"), 1);
+    expect_ellipse_of_four_points(marks_in(svg, 0, "two-sigma"), 2);
     svg = plot_kobai("em", "[1; 1.5; 2; 2.5; 3; 5; 6; 6.5; 8]", "--from", "[1; 6]",
                      "--from-variances", "[1; 1]");
-    expect_points(shape_in(svg, 1, "progress"), {0, -20.79700732}, {1, -17.54189739});
-    shape density = shape_in(svg, 0, "mixture");
+    expect_points(marks_in(svg, 1, "progress"), {0, -20.79700732}, {1, -17.54189739});
+    marks density = marks_in(svg, 0, "mixture");
     ck_assert_uint_gt(density.count, 20);
     for (point *p = density.at; p < density.at + density.count; p++)
         expect_within(p->y * sqrt(2 * M_PI),
@@ -59,27 +59,27 @@ TEST(rows_with_gaps_are_counted)
     const char *data =
         scratch_file("d.csv", "a,b,c\n1,2,1\n2,1,5\n3,,2\n4,6,3\n5,4,9\n7,7,4\n2,5,5\n");
     const char *svg = plot_kobai("em", data, "-k", "1");
-    ck_assert_uint_eq(shape_in(svg, 0, "data").count, 6);
+    ck_assert_uint_eq(marks_in(svg, 0, "data").count, 6);
     expect_contains(texts_in(svg, "legend"), "1 row with gaps");
 }
 
 TEST(principal_axes_have_their_shares)
 {
     const char *svg = plot_kobai("pca", FOUR_POINTS);
-    expect_ellipse_of_four_points(shape_in(svg, 0, "two-sigma"), 2);
-    shape axes = shape_in(svg, 0, "axis");
+    expect_ellipse_of_four_points(marks_in(svg, 0, "two-sigma"), 2);
+    marks axes = marks_in(svg, 0, "axis");
     expect_within(axes.pixel.x, axes.pixel.y, 1e-3, 0);
     expect_points(axes, {10, 10}, {axes.at[1].y, axes.at[1].y}, {10, 10},
                   {20 - axes.at[3].y, axes.at[3].y});
-    expect_points(shape_in(svg, 1, "sum"), {1, 90}, {2, 100});
+    expect_points(marks_in(svg, 1, "sum"), {1, 90}, {2, 100});
 }
 
 TEST(whitening_turns_the_ellipse_into_a_circle)
 {
     const char *svg = plot_kobai("whiten", FOUR_POINTS);
-    expect_ellipse_of_four_points(shape_in(svg, 0, "two-sigma"), 2);
-    expect_within(area_of(shape_in(svg, 1, "two-sigma")), 4 * M_PI, 5e-3, 0);
-    expect_points(shape_in(svg, 1, "data"), {-M_SQRT2, 0}, {0, -M_SQRT2}, {0, M_SQRT2},
+    expect_ellipse_of_four_points(marks_in(svg, 0, "two-sigma"), 2);
+    expect_within(area_of(marks_in(svg, 1, "two-sigma")), 4 * M_PI, 5e-3, 0);
+    expect_points(marks_in(svg, 1, "data"), {-M_SQRT2, 0}, {0, -M_SQRT2}, {0, M_SQRT2},
                   {M_SQRT2, 0});
 }
 
@@ -88,18 +88,18 @@ TEST(the_margin_passes_through_the_support_vectors)
 {
     const char *svg =
         plot_kobai("svm", "[3 3 1; 5 2 1; 1 1 -1; 0 1 -1]", "--target", "3", "--hard");
-    expect_points(shape_in(svg, 0, "support"), {3, 3}, {1, 1});
+    expect_points(marks_in(svg, 0, "support"), {3, 3}, {1, 1});
     for (int level = 0; level < 2; level++) {
-        shape s = shape_in(svg, 0, level ? "margin" : "boundary");
+        marks s = marks_in(svg, 0, level ? "margin" : "boundary");
         ck_assert_uint_ge(s.count, 2);
         for (point *p = s.at; p < s.at + s.count; p++)
             expect_within(fabs((p->x + p->y) / 2 - 2), level, 0, 0.2 * s.pixel.x);
     }
     svg = plot_kobai("svm", "[3 3 0 1; 5 2 0 1; 1 1 0 -1; 0 1 0 -1]", "--target", "4", "--hard");
-    shape support = shape_in(svg, 0, "support");
+    marks support = marks_in(svg, 0, "support");
     expect_points(support, {1, support.at[0].y}, {-1, support.at[1].y});
     svg = plot_kobai("svm", "[0 0 0; 1 1 0; 0 1 1; 1 0 1]", "--target", "3", "--hard");
-    ck_assert_uint_eq(shape_in(svg, 0, "boundary").count, 0);
+    ck_assert_uint_eq(marks_in(svg, 0, "boundary").count, 0);
 }
 
 typedef struct gallery {
