@@ -46,7 +46,7 @@ endforeach
 subdir('networks')
 
 # These write files, so they run in the build folder.
-foreach name : ['plot_activations', 'plot_paths']
+foreach name : ['plot_activations', 'plot_paths', 'plot_process']
   test('example ' + name, executable(name, name + '.c', dependencies: kobai_dep),
        workdir: meson.current_build_dir(), suite: 'examples')
 endforeach

@@ -9,7 +9,7 @@ enum {
     NUMBERS = 100 * 28 * 28
 };
 
-static double clean[NUMBERS], damaged[NUMBERS], repaired[NUMBERS];
+static double clean[NUMBERS], damaged[NUMBERS], repaired[2][NUMBERS];
 
 static double rms_error(const double *images, size_t count)
 {
@@ -39,9 +39,15 @@ int main(int argc, char **argv)
         kb_train_options options = kb_train_defaults();
         options.augmentation.masking = denoising ? 0.5 : 0;
         train(autoencoder, &options);
-        check(kb_predict(autoencoder, &some, repaired, &error), error.message);
+        check(kb_predict(autoencoder, &some, repaired[denoising], &error), error.message);
         printf("%-24s rms error %.3f\n", denoising ? "denoising autoencoder" : "plain autoencoder",
-               rms_error(repaired, count));
+               rms_error(repaired[denoising], count));
         discard(autoencoder);
     }
+    const char *names[] = {"clean", "damaged", "plain autoencoder", "denoising autoencoder"};
+    const double *images[] = {clean, damaged, repaired[0], repaired[1]};
+    kb_image_grid grids[4];
+    for (int k = 0; k < 4; k++)
+        grids[k] = (kb_image_grid){names[k], images[k], 10, 28, 28, 1, .white = 1};
+    DRAW("denoising.svg", kb_plot_images, grids, 4, NULL);
 }

@@ -6,6 +6,8 @@
 #include <kobai/autoencoder.h>
 #include <kobai/idx.h>
 #include <kobai/net_text.h>
+#include <kobai/output.h>
+#include <kobai/plot_net.h>
 #include <kobai/print_train.h>
 
 #include <stdlib.h>
@@ -20,6 +22,15 @@ static inline void check(kb_status status, const char *message)
     fprintf(stderr, "%s\n", message);
     exit(EXIT_FAILURE);
 }
+
+/* Calls a kb_plot_ function on a new file, with the arguments between its stream and its error. */
+#define DRAW(path, function, ...)                                                                  \
+    do {                                                                                           \
+        kb_output *output;                                                                         \
+        check(kb_output_open(path, NULL, &output, &error), error.message);                         \
+        check((function)(kb_output_stream(output), __VA_ARGS__, &error), error.message);           \
+        check(kb_output_close(output, KB_OK, &error), error.message);                              \
+    } while (0)
 
 static inline kb_dataset read_images(const char *images, const char *labels, size_t most,
                                      kb_idx **files)

@@ -42,9 +42,11 @@ kb_status kb_plot_reconstructions(FILE *stream, const kb_predictor *autoencoder,
                                   const kb_dataset *data, const kb_plot_options *options,
                                   kb_error *error);
 
-/* The value of each trial with the best so far, and against each of the first 11 parameters. */
-kb_status kb_plot_tuning(FILE *stream, const kb_tune_problem *problem, const kb_tune_result *result,
-                         const kb_plot_options *options, kb_error *error);
+/* The value of each trial with the best so far, and against each of the first 11 parameters.
+ * `objective` names the value, or is NULL. */
+kb_status kb_plot_tuning(FILE *stream, const kb_tune_problem *problem, const char *objective,
+                         const kb_tune_result *result, const kb_plot_options *options,
+                         kb_error *error);
 
 KB_END_PUBLIC
 #endif

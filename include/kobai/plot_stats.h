@@ -4,12 +4,19 @@
 #define KOBAI_PLOT_STATS_H
 
 #include <kobai/kmeans.h>
+#include <kobai/line.h>
 #include <kobai/mixture.h>
 #include <kobai/plot.h>
 #include <kobai/svm.h>
 #include <kobai/whitening.h>
 
 KB_BEGIN_PUBLIC
+
+/* Two columns: the line, and each point's way to it. `chosen` is what kb_line_fit was given. */
+kb_status kb_can_plot_line(kb_const_matrix X, kb_error *error);
+kb_status kb_plot_line(FILE *stream, kb_const_matrix X, const kb_line_options *chosen,
+                       const kb_line_result *result, const kb_plot_options *options,
+                       kb_error *error);
 
 /* The clusters and their centres, which the options' steps trace back to the start. More than two
  * columns are seen along their first two principal axes. */

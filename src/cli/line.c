@@ -1,7 +1,9 @@
 /* kobai line: the likeliest line or plane through the rows of a table. */
 #include "commands.h"
 #include "line_errors.h"
+#include "plot.h"
 
+#include <kobai/plot_stats.h>
 #include <kobai/print_likelihood.h>
 
 #include <math.h>
@@ -17,6 +19,7 @@ static const cli_option options[] = {
     {"weight-y", "COLUMN", "likewise in y"},
     {"correlation", "COLUMN", "of each point's two errors (0)"},
     {"out", "FILE", "write the rows with their likeliest places on the line, and their distances"},
+    CLI_PLOT_OPTIONS("the line with each point's distance, for two columns"),
     {0},
 };
 
@@ -47,6 +50,8 @@ static bool write_places(const cli_call *call, const kb_sample *sample, const li
 
 static int fit(cli_call *call, const kb_sample *sample, line_data *data)
 {
+    if (!CLI_CAN_PLOT(call, kb_can_plot_line, kb_const(data->X)))
+        return EXIT_BAD_INPUT;
     kb_line_result line;
     data->options.trace = call->trace;
     call->print.names = data->names;
@@ -56,7 +61,8 @@ static int fit(cli_call *call, const kb_sample *sample, line_data *data)
     if (!kb_status_has_result(status))
         return cli_refuse("%s", line.message);
     int exit_status = EXIT_BAD_INPUT;
-    if (write_places(call, sample, data, &line))
+    if (write_places(call, sample, data, &line) &&
+        CLI_PLOT(call, kb_plot_line, kb_const(data->X), &data->options, &line))
         exit_status = cli_finish(status, kb_print_line(stdout, &data->options,
                                                        data->sources[0] ? data->sources : NULL,
                                                        &line, &call->print));

@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "net/pictures.h"
 #include "net/run.h"
 
 #include <kobai/net_text.h>
@@ -11,6 +12,7 @@
 static const cli_option options[] = {
     {"out", "FILE", "save the model, and in FILE.state what --resume needs; also after Ctrl-C"},
     {"resume", "FILE", "go on with a saved model and its options, up to --epochs in all"},
+    CLI_NET_PLOT_OPTIONS,
     {0},
 };
 
@@ -102,6 +104,9 @@ static int report(cli_call *call, job *j, const kb_predictor *predictor, kb_trai
     bool sound = result->status != KB_DIVERGED, tested = sound && j->data.test.count > 0;
     if (sound && !cli_save_model(call, &j->data, predictor, &j->data.description, &result->state))
         return EXIT_BAD_INPUT;
+    if (!cli_plot_net(call, predictor, j->data.test.count ? &j->data.test : &j->data.training,
+                      result))
+        return EXIT_BAD_INPUT;
     kb_evaluation test;
     if (tested && kb_evaluate(predictor, &j->data.test, NULL, &test) != KB_OK)
         return cli_refuse("in the test data, %s", test.message);
@@ -136,7 +141,8 @@ static int run(cli_call *call)
 {
     job j = {.recipe = cli_recipe_defaults()};
     kb_predictor *predictor = prepare(call, &j);
-    int exit_status = predictor ? train(call, &j, predictor) : EXIT_BAD_INPUT;
+    int exit_status = predictor && cli_check_net_plots(call, predictor) ? train(call, &j, predictor)
+                                                                        : EXIT_BAD_INPUT;
     cli_predictor_free(j.fresh);
     kb_train_state_free(j.state);
     kb_saved_predictor_free(j.saved);

@@ -1,6 +1,8 @@
 #include "commands.h"
 #include "net/run.h"
+#include "plot.h"
 
+#include <kobai/plot_net.h>
 #include <kobai/print_tune.h>
 
 #include <ctype.h>
@@ -19,6 +21,7 @@ static const cli_option options[] = {
     {"strategy", "NAME", "bayesian (the default), random or grid"},
     {"trials", "N", "the most networks to train (20)"},
     {"out", "FILE", "save the best trial's model"},
+    CLI_PLOT_OPTIONS("the trials' values, in order and against each parameter"),
     {0},
 };
 
@@ -252,8 +255,9 @@ static int tune(cli_call *call, search *s)
     int exit_status = EXIT_BAD_INPUT;
     if (!kb_status_has_result(status) || (!s->best && s->refusal.message[0]))
         cli_refuse("%s", s->refusal.message[0] ? s->refusal.message : result.message);
-    else if (!s->best ||
-             cli_save_model(call, &s->data, s->best, &s->best_description, &s->best_result.state))
+    else if ((!s->best || cli_save_model(call, &s->data, s->best, &s->best_description,
+                                         &s->best_result.state)) &&
+             CLI_PLOT(call, kb_plot_tuning, &problem, objective, &result))
         exit_status =
             cli_finish(status, kb_print_tune(stdout, &problem, objective, &result, &call->print));
     kb_tune_result_free(&result);

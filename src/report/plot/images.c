@@ -1,6 +1,8 @@
 /* Grids of small images, such as filters and reconstructions. */
 #include "report/plot/figure.h"
 
+#include "core/vector.h"
+
 enum {
     MAX_GRIDS = 8,
     MOST_SHOWN = 100, /* images of a grid */
@@ -38,7 +40,7 @@ static unsigned colour_at(size_t row, size_t column, const void *data)
     for (size_t c = 0; c < g->channels; c++) {
         double part =
             (g->values[pixel * g->channels + c] - s->range.low) / (s->range.high - s->range.low);
-        part = round(63 * part) / 63; /* fewer shades make a smaller file */
+        part = round(32 * part) / 32; /* fewer shades make a smaller file */
         if (g->channels == 1)
             return g->is_signed ? diverging(2 * part - 1) : kb_blend(0, KB_WHITE, part);
         colour = colour << 8 | kb_blend(0, 255, part);
@@ -46,28 +48,39 @@ static unsigned colour_at(size_t row, size_t column, const void *data)
     return colour;
 }
 
+/* A few large weights would leave all the others pale, so a signed scale ends at four times the
+ * root mean square. */
 static kb_axis range_of(const kb_image_grid *g, size_t shown)
 {
-    kb_axis range = {0};
-    for (size_t k = 0; k < shown * g->height * g->width * g->channels; k++) {
-        kb_cover(&range, g->values[k]);
-        if (g->is_signed)
-            kb_cover(&range, -g->values[k]);
-    }
     if (g->black != g->white)
-        range = (kb_axis){.low = g->black, .high = g->white};
-    else
-        kb_widen(&range, 0);
+        return (kb_axis){.low = g->black, .high = g->white};
+    kb_axis range = {0};
+    size_t n = shown * g->height * g->width * g->channels;
+    for (size_t k = 0; k < n; k++)
+        kb_cover(&range, g->values[k]);
+    if (g->is_signed) {
+        range.high = fmin(fmax(-range.low, range.high), 4 * kb_norm(n, g->values) / sqrt((double)n));
+        range.low = -range.high;
+    }
+    kb_widen(&range, 0);
     return range;
+}
+
+/* About twice as many as there are rows, and if possible so that the last row is full. */
+static size_t images_in_a_row(size_t count)
+{
+    size_t across = count <= 10 ? count : (size_t)fmin(10, ceil(sqrt(2.0 * (double)count)));
+    for (size_t more = across; more <= kb_min_size(across + 2, 12); more++)
+        if (count % more == 0)
+            return more;
+    return across;
 }
 
 static void draw_grid(kb_figure *figure, const kb_image_grid *g)
 {
     sheet s = {.grid = g, .shown = kb_min_size(g->count, MOST_SHOWN)};
     s.range = range_of(g, s.shown);
-    s.across = s.shown <= 10 ? s.shown : (size_t)fmin(12, ceil(sqrt(2.0 * (double)s.shown)));
-    while (s.across < 12 && s.shown % s.across != 0 && s.shown % (s.across + 1) == 0)
-        s.across++;
+    s.across = images_in_a_row(s.shown);
     size_t side = kb_max_size(g->width, g->height), down = (s.shown + s.across - 1) / s.across;
     size_t room = kb_min_size(LARGEST_SIDE, (WIDTH + GAP) / s.across - GAP);
     room -= side <= room ? room % side : 0; /* a whole number of pixels for each value */
@@ -87,7 +100,7 @@ static void draw_grid(kb_figure *figure, const kb_image_grid *g)
     kb_close_panel(&p);
     for (int k = -2; k <= 2 && g->is_signed && g->channels == 1; k++)
         kb_add_legend(figure, kb_area_pen(NULL, diverging(k / 2.0), 1),
-                      kb_numeral(k / 2.0 * s.range.high, 2).text);
+                      KB_SAY("%s%s", k == -2 ? "≤ " : k == 2 ? "≥ " : "", kb_numeral(s.range.low + (k + 2) / 4.0 * (s.range.high - s.range.low), 2).text));
 }
 
 kb_status kb_plot_images(FILE *stream, const kb_image_grid *grids, size_t count,

@@ -151,10 +151,10 @@ kb_status kb_plot_training(FILE *stream, const kb_train_result *runs, size_t cou
 }
 
 /* Against a parameter, or with NULL against the trial. */
-static void draw_trials(kb_figure *figure, const kb_tune_result *r,
+static void draw_trials(kb_figure *figure, const kb_tune_result *r, const char *objective,
                         const kb_tune_parameter *parameter, kb_points trials, kb_points best)
 {
-    kb_panel p = {.x = {.label = "trial", .whole = true}, .y = {.label = "value", .log = true}};
+    kb_panel p = {.x = {.label = "trial", .whole = true}, .y = {.label = objective, .log = true}};
     if (parameter)
         p.x = (kb_axis){
             .label = parameter->name, .log = parameter->logarithmic, .whole = parameter->whole};
@@ -176,14 +176,16 @@ static void draw_trials(kb_figure *figure, const kb_tune_result *r,
     kb_close_panel(&p);
 }
 
-kb_status kb_plot_tuning(FILE *stream, const kb_tune_problem *problem, const kb_tune_result *result,
-                         const kb_plot_options *options, kb_error *error)
+kb_status kb_plot_tuning(FILE *stream, const kb_tune_problem *problem, const char *objective,
+                         const kb_tune_result *result, const kb_plot_options *options,
+                         kb_error *error)
 {
     KB_NEED_RESULT(problem, result, error);
+    objective = objective ? objective : "value";
     size_t n = result->points.rows, panels = 1;
     kb_figure figure = {.title = kb_say("Search of %s", kb_counted(n, "trial").text),
-                        .subtitle = kb_say("best value %s; %zu failed", KB_NUMERAL(result->value),
-                                           result->failures)};
+                        .subtitle = kb_say("best %s %s; %zu failed", objective,
+                                           KB_NUMERAL(result->value), result->failures)};
     kb_xy *trials = number_from_one(&figure, n), *stairs = KB_SCRATCH(&figure, kb_xy, 2 * n);
     if (!trials || !stairs)
         return kb_finish_figure(&figure, stream, options, error);
@@ -194,14 +196,15 @@ kb_status kb_plot_tuning(FILE *stream, const kb_tune_problem *problem, const kb_
         best = (result->maximized ? fmax : fmin)(best, trials[k].y);
         stairs[2 * k + 1] = (kb_xy){trials[k].x, best};
     }
-    draw_trials(&figure, result, NULL, kb_pairs_of(trials, n), kb_pairs_of(stairs, 2 * n));
+    draw_trials(&figure, result, objective, NULL, kb_pairs_of(trials, n),
+                kb_pairs_of(stairs, 2 * n));
     for (size_t j = 0; j < problem->n && panels <= MOST_PARAMETERS; j++) {
         if (problem->parameters[j].lower == problem->parameters[j].upper)
             continue;
         if (panels++ % 3 == 0)
             kb_new_row(&figure);
         kb_points against = {n, result->points.data + j, result->values, result->points.stride, 1};
-        draw_trials(&figure, result, &problem->parameters[j], against, (kb_points){0});
+        draw_trials(&figure, result, objective, &problem->parameters[j], against, (kb_points){0});
     }
     return kb_finish_figure(&figure, stream, options, error);
 }

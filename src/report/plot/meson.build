@@ -12,6 +12,7 @@ sources += files(
   'labels.c',
   'landscape.c',
   'learning.c',
+  'line.c',
   'lines.c',
   'match.c',
   'minimize.c',

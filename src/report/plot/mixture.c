@@ -111,7 +111,7 @@ static void draw_densities(kb_figure *figure, kb_const_matrix X, const double *r
     kb_xy curve[DENSITY_POINTS];
     kb_draw_line(&p, sum, sample_density(curve, m, m->k, &p.x));
     kb_add_legend(figure, sum, "mixture");
-    for (size_t c = 0; c < m->k; c++) {
+    for (size_t c = 0; c < m->k && m->k > 1; c++) {
         kb_pen pen = kb_series_pen(c, "component");
         pen.marker = KB_NO_MARKER;
         pen.dash = (kb_dash)(1 + c % (KB_DASHES - 1));
@@ -133,7 +133,7 @@ static void draw_progress(kb_figure *figure, const kb_mixture_result *result, co
     }
     kb_points points = scores && count > 1 ? kb_pairs_of(scores, count)
                                            : kb_history(figure, steps, "log_likelihood");
-    if (points.n < 2)
+    if (points.n < 2 || (count < 2 && result->mixture.k == 1))
         return;
     kb_cover_points(&p, points);
     kb_open_panel(figure, &p, 300, KB_PANEL_SIDE);

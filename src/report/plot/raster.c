@@ -2,6 +2,11 @@
 #include "report/plot/figure.h"
 
 #include <png.h>
+#include <string.h>
+
+enum {
+    PALETTE_SIZE = 256
+};
 
 unsigned kb_blend(unsigned from, unsigned to, double part)
 {
@@ -27,6 +32,24 @@ static void add_base64(kb_text *out, const unsigned char *bytes, size_t count)
     }
 }
 
+/* The pixels as places in a palette, if 256 colours will do. Returns their number, or 0. */
+static size_t index_colours(const unsigned char *rgb, size_t count, unsigned char *places,
+                            unsigned char palette[][3])
+{
+    size_t known = 0, place = 0;
+    for (size_t k = 0; k < count; k++) {
+        if (known == 0 || memcmp(palette[place], rgb + 3 * k, 3) != 0)
+            for (place = 0; place < known && memcmp(palette[place], rgb + 3 * k, 3) != 0;)
+                place++;
+        if (place == PALETTE_SIZE)
+            return 0;
+        if (place == known)
+            memcpy(palette[known++], rgb + 3 * k, 3);
+        places[k] = (unsigned char)place;
+    }
+    return known;
+}
+
 void kb_draw_raster(kb_panel *panel, kb_xy corner, size_t width, size_t height,
                     unsigned (*colour)(size_t row, size_t column, const void *data),
                     const void *data)
@@ -36,8 +59,8 @@ void kb_draw_raster(kb_panel *panel, kb_xy corner, size_t width, size_t height,
                        .width = (png_uint_32)width,
                        .height = (png_uint_32)height,
                        .format = PNG_FORMAT_RGB};
-    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-    unsigned char *rgb = kb_figure_alloc(figure, width * height, 3);
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image) + 4 * PALETTE_SIZE;
+    unsigned char *rgb = kb_figure_alloc(figure, width * height, 4);
     unsigned char *file = kb_figure_alloc(figure, size, 1);
     if (!rgb || !file)
         return;
@@ -46,7 +69,12 @@ void kb_draw_raster(kb_panel *panel, kb_xy corner, size_t width, size_t height,
         for (size_t channel = 0; channel < 3; channel++)
             rgb[3 * k + channel] = pixel >> (16 - 8 * channel) & 255;
     }
-    if (!png_image_write_to_memory(&image, file, &size, 0, rgb, 0, NULL)) {
+    unsigned char palette[PALETTE_SIZE][3], *places = rgb + 3 * width * height;
+    image.colormap_entries = (png_uint_32)index_colours(rgb, width * height, places, palette);
+    if (image.colormap_entries > 0)
+        image.format = PNG_FORMAT_RGB_COLORMAP;
+    if (!png_image_write_to_memory(&image, file, &size, 0, image.colormap_entries ? places : rgb, 0,
+                                   palette)) {
         figure->failed = true;
         return;
     }

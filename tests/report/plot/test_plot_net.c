@@ -99,8 +99,26 @@ TEST(a_search_shows_its_trials)
     options.method = KB_TUNE_GRID;
     kb_tune_result result;
     expect_status(kb_tune(&problem, NULL, &options, &result), KB_OK);
-    const char *svg = plot_with(kb_plot_tuning, &problem, &result);
+    const char *svg = plot_with(kb_plot_tuning, &problem, NULL, &result);
     expect_points(marks_in(svg, 0, "best"), {1, 0}, {2, 0}, {2, -1}, {4, -1});
     expect_points(marks_in(svg, 1, "trial"), {0, 0}, {1, -1}, {2, 0}, {3, 1});
     kb_tune_result_free(&result);
+}
+
+TEST(train_draws_what_it_reports_and_refuses_early)
+{
+    const char *rings = KOBAI_SOURCE "/examples/data/rings.csv";
+    const char *curves = scratch_path("curves.svg"), *inside = scratch_path("inside.svg");
+    outcome run = run_kobai("train", "affine 4, tanh, affine outputs", "--data", rings, "--target",
+                            "class", "--epochs", "2", "--format", "json", "--plot", curves,
+                            "--plot-activations", inside);
+    expect_points(marks_in(read_picture(curves), 0, "training"),
+                  {1, number_at(run, "history.0.loss")}, {2, number_at(run, "history.1.loss")});
+    ck_assert_str_eq(texts_in(read_picture(inside), "heading"), "layer 1: tanh|");
+    expect_refused(run_kobai("train", "affine outputs", "--data", rings, "--target", "class",
+                             "--plot-filters", inside),
+                   "can be drawn");
+    expect_refused(run_kobai("train", "affine outputs", "--data", rings, "--target", "class",
+                             "--plot", inside, "--plot-activations", inside),
+                   "same file");
 }

@@ -102,6 +102,22 @@ TEST(the_margin_passes_through_the_support_vectors)
     ck_assert_uint_eq(marks_in(svg, 0, "boundary").count, 0);
 }
 
+TEST(a_line_has_its_distances)
+{
+    const char *points = "[0 0; 1 2; 2 1; 3 3]",
+               *svg = plot_kobai("line", points, "--errors", "input");
+    marks distances = marks_in(svg, 0, "distance");
+    expect_within(distances.pixel.x, distances.pixel.y, 1e-3, 0);
+    expect_points(distances, {1, 2}, {1.5, 1.5}, {2, 1}, {1.5, 1.5});
+    expect_points(marks_in(plot_kobai("line", points), 0, "distance"), {0, 0}, {0, 0.3}, {1, 2},
+                  {1, 1.1});
+    marks upright = marks_in(plot_kobai("line", "[2 0; 2 1; 2 3]", "--errors", "input"), 0, "line");
+    expect_points(upright, {2, upright.at[0].y}, {2, upright.at[1].y});
+    plot_kobai("line", "[2 0; 2 1; 2 3]");
+    expect_refused(
+        run_kobai("line", "[1 2 3; 4 5 7; 0 1 9; 2 2 2]", "--plot", scratch_path("a.svg")), "two");
+}
+
 typedef struct gallery {
     int kind;
     FILE *sink;
