@@ -129,12 +129,13 @@ static kb_ticks linear_ticks(const kb_axis *axis, double step)
 }
 
 /* At powers of ten, and over a short range at twice and five times those too. */
-static kb_ticks log_ticks(const kb_axis *axis)
+static kb_ticks log_ticks(const kb_axis *axis, bool horizontal)
 {
     static const double multiples[] = {1, 2, 5};
     kb_ticks ticks = {0};
     int step = (int)decades_a_tick(axis);
-    bool plain = axis->low > -4 && axis->high < 5, fine = plain && axis->high - axis->low < 2.6;
+    bool plain = axis->low > -4 && axis->high < 5;
+    bool fine = plain && fabs(axis->to - axis->from) > (horizontal ? 165 : 100) * (axis->high - axis->low);
     if (axis->has_zero)
         add_tick(&ticks, kb_to_pixel(axis, 0), "0");
     for (int e = step * (int)floor(axis->low / step); e <= axis->high; e += step)
@@ -151,7 +152,7 @@ static kb_ticks log_ticks(const kb_axis *axis)
 kb_ticks kb_ticks_of(const kb_axis *axis, bool horizontal)
 {
     if (axis->log)
-        return log_ticks(axis);
+        return log_ticks(axis, horizontal);
     double length = fabs(axis->to - axis->from), span = axis->high - axis->low;
     double spacing = fmin(TICK_SPACING, length / 5.5);
     double step = kb_round_step(fmax(span * (spacing / length), axis->whole));

@@ -7,7 +7,6 @@ enum {
     MAX_GRIDS = 8,
     MOST_SHOWN = 100, /* images of a grid */
     WIDTH = 720,
-    GAP = 6,
     LARGEST_SIDE = 160, /* of one image, in pixels of the figure */
     NEGATIVE = 0x053061,
     POSITIVE = 0x8C2D04,
@@ -15,7 +14,7 @@ enum {
 
 typedef struct sheet {
     const kb_image_grid *grid;
-    size_t shown, across, width, height; /* the last two of one image */
+    size_t shown, across, gap, width, height; /* the last two of one image */
     kb_axis range;
 } sheet;
 
@@ -30,8 +29,8 @@ static unsigned colour_at(size_t row, size_t column, const void *data)
 {
     const sheet *s = data;
     const kb_image_grid *g = s->grid;
-    size_t image = row / (s->height + GAP) * s->across + column / (s->width + GAP);
-    size_t i = row % (s->height + GAP), j = column % (s->width + GAP);
+    size_t image = row / (s->height + s->gap) * s->across + column / (s->width + s->gap);
+    size_t i = row % (s->height + s->gap), j = column % (s->width + s->gap);
     if (image >= s->shown || i >= s->height || j >= s->width)
         return KB_WHITE;
     size_t pixel =
@@ -59,7 +58,8 @@ static kb_axis range_of(const kb_image_grid *g, size_t shown)
     for (size_t k = 0; k < n; k++)
         kb_cover(&range, g->values[k]);
     if (g->is_signed) {
-        range.high = fmin(fmax(-range.low, range.high), 4 * kb_norm(n, g->values) / sqrt((double)n));
+        range.high =
+            fmin(fmax(-range.low, range.high), 4 * kb_norm(n, g->values) / sqrt((double)n));
         range.low = -range.high;
     }
     kb_widen(&range, 0);
@@ -81,8 +81,9 @@ static void draw_grid(kb_figure *figure, const kb_image_grid *g)
     sheet s = {.grid = g, .shown = kb_min_size(g->count, MOST_SHOWN)};
     s.range = range_of(g, s.shown);
     s.across = images_in_a_row(s.shown);
+    s.gap = s.across < 10 ? 16 : 6;
     size_t side = kb_max_size(g->width, g->height), down = (s.shown + s.across - 1) / s.across;
-    size_t room = kb_min_size(LARGEST_SIDE, (WIDTH + GAP) / s.across - GAP);
+    size_t room = kb_min_size(LARGEST_SIDE, (WIDTH + s.gap) / s.across - s.gap);
     room -= side <= room ? room % side : 0; /* a whole number of pixels for each value */
     s.width = kb_max_size(1, g->width * room / side);
     s.height = kb_max_size(1, g->height * room / side);
@@ -91,7 +92,7 @@ static void draw_grid(kb_figure *figure, const kb_image_grid *g)
     if (s.shown < g->count)
         heading = kb_say("%s (the first %zu of %zu)", kb_shortened(heading.text, 1, 25).text,
                          s.shown, g->count);
-    size_t width = s.across * (s.width + GAP) - GAP, height = down * (s.height + GAP) - GAP;
+    size_t width = s.across * (s.width + s.gap) - s.gap, height = down * (s.height + s.gap) - s.gap;
     kb_panel p = {.bare = true, .heading = *heading.text ? heading.text : NULL};
     kb_new_row(figure);
     kb_open_panel(figure, &p, WIDTH, (double)height);
@@ -99,8 +100,13 @@ static void draw_grid(kb_figure *figure, const kb_image_grid *g)
                    colour_at, &s);
     kb_close_panel(&p);
     for (int k = -2; k <= 2 && g->is_signed && g->channels == 1; k++)
-        kb_add_legend(figure, kb_area_pen(NULL, diverging(k / 2.0), 1),
-                      KB_SAY("%s%s", k == -2 ? "≤ " : k == 2 ? "≥ " : "", kb_numeral(s.range.low + (k + 2) / 4.0 * (s.range.high - s.range.low), 2).text));
+        kb_add_legend(
+            figure, kb_area_pen(NULL, diverging(k / 2.0), 1),
+            KB_SAY("%s%s",
+                   k == -2  ? "≤ "
+                   : k == 2 ? "≥ "
+                            : "",
+                   kb_numeral(s.range.low + (k + 2) / 4.0 * (s.range.high - s.range.low), 2).text));
 }
 
 kb_status kb_plot_images(FILE *stream, const kb_image_grid *grids, size_t count,

@@ -117,6 +117,10 @@ static void draw_epochs(kb_figure *figure, const kb_train_result *runs, size_t c
                   .y = {.label = accuracy ? "accuracy, in %" : "loss", .log = !accuracy}};
     for (size_t k = 0; k < 2 * count; k++)
         kb_cover_points(&p, curves[k] = curve_of(figure, &runs[k / 2], accuracy, k % 2));
+    if (accuracy && p.y.low == p.y.high) {
+        kb_cover(&p.y, 0);
+        kb_cover(&p.y, 100);
+    }
     kb_open_panel(figure, &p, width, 320);
     if (count == 1 && runs->kept_epoch > 0 && runs->kept_epoch < runs->epochs) {
         kb_pen pen = kb_line_pen("kept", KB_GREY, 1.4, KB_DOTTED);
