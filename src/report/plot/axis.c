@@ -135,7 +135,8 @@ static kb_ticks log_ticks(const kb_axis *axis, bool horizontal)
     kb_ticks ticks = {0};
     int step = (int)decades_a_tick(axis);
     bool plain = axis->low > -4 && axis->high < 5;
-    bool fine = plain && fabs(axis->to - axis->from) > (horizontal ? 165 : 100) * (axis->high - axis->low);
+    bool fine =
+        plain && fabs(axis->to - axis->from) > (horizontal ? 165 : 100) * (axis->high - axis->low);
     if (axis->has_zero)
         add_tick(&ticks, kb_to_pixel(axis, 0), "0");
     for (int e = step * (int)floor(axis->low / step); e <= axis->high; e += step)
