@@ -97,6 +97,20 @@ KB_INLINE kb_reals kb_rselect(kb_real_ints where, kb_reals a, kb_reals b)
     return (kb_reals)((where & (kb_real_ints)a) | (~where & (kb_real_ints)b));
 }
 
+/* Bit k is set if the comparison holds in lane k. */
+KB_INLINE unsigned kb_rlane_bits(kb_real_ints where)
+{
+#if KB_REAL_BYTES == 8
+    return kb_lane_bits((kb_mask)where);
+#elif defined(__AVX512F__)
+    return _mm512_movepi32_mask((__m512i)where);
+#elif defined(KB_X86)
+    return (unsigned)KB_X86(movemask_ps)((kb_reals)where);
+#else
+    return (unsigned)((where[0] & 1) | (where[1] & 2) | (where[2] & 4) | (where[3] & 8));
+#endif
+}
+
 /* Lane by lane, a > b ? a : b, which is b if either is NaN. */
 KB_INLINE kb_reals kb_rmax(kb_reals a, kb_reals b)
 {

@@ -49,6 +49,14 @@ typedef struct kb_gathered_kernels {
 } kb_gathered_kernels;
 KB_DECLARE_REAL_KERNELS(kb_gathered_kernels, kb_gathered);
 
+/* The same product, which skips the zeros of A if there are enough of them. It takes no tables, one
+ * of A's steps is 1, a vector must be readable behind A too, and it has no bias if it adds. */
+typedef struct kb_skipping_kernels {
+    void (*multiply)(const kb_gathered *product);
+} kb_skipping_kernels;
+KB_DECLARE_REAL_KERNELS(kb_skipping_kernels, kb_skipping);
+
+#define kb_multiply_skipping KB_REAL_TABLE(kb_skipping).multiply
 #define kb_multiply_gathered KB_REAL_TABLE(kb_gathered).multiply
 #define kb_transpose_reals KB_REAL_TABLE(kb_gathered).transpose
 

@@ -62,5 +62,5 @@ kernel_sources += files(
   'svd/jacobi_kernels.c',
   'tensor/tile_kernels.c',
 )
-real_kernel_sources += files('gathered_kernels.c')
+real_kernel_sources += files('gathered_kernels.c', 'skipping_kernels.c')
 subdir('sparse')

@@ -5,8 +5,7 @@
 #include "linalg/gathered.h"
 
 enum {
-    STRIP =
-        (KB_REGISTERS == 32 ? 4 : 3) * LANES /* of Wᵀ is made at a time, and used in the cache */
+    STRIP = (KB_LANES == 8 ? 8 : 12) * LANES /* of Wᵀ is made at a time, and used in the cache */
 };
 
 static bool is_tied(const kb_net_stage *stage)
@@ -29,7 +28,7 @@ static void times_weights(const kb_work *w, bool transposed, const real *A, size
     p.C_rows = kb_every(p.cols);
     if (!transposed) {
         p.B = w->W, p.B_step = p.cols;
-        kb_multiply_gathered(&p);
+        kb_multiply_skipping(&p);
         return;
     }
     kb_gathered strip = p;
@@ -38,7 +37,7 @@ static void times_weights(const kb_work *w, bool transposed, const real *A, size
         strip.cols = kb_min_size(STRIP, p.cols - j);
         strip.C = p.C + j, strip.bias = p.bias ? p.bias + j : NULL;
         kb_transpose_reals(strip.cols, depth, w->W + j * depth, depth, w->scratch, STRIP);
-        kb_multiply_gathered(&strip);
+        kb_multiply_skipping(&strip);
     }
 }
 
@@ -62,7 +61,7 @@ static void add_weight_gradient(const kb_work *w, size_t top, size_t rows, void 
 {
     bool tied = is_tied(w->stage);
     size_t cols = tied ? w->x_size : w->y_size;
-    kb_multiply_gathered(&(kb_gathered){.rows = rows,
+    kb_multiply_skipping(&(kb_gathered){.rows = rows,
                                         .cols = cols,
                                         .depth = w->count,
                                         .A = (tied ? w->dy : w->x) + top,

@@ -4,6 +4,7 @@
 typedef struct convolution {
     kb_net_shape x, y;
     size_t count, size, stride, pad;
+    double zeros; /* their share of X and dY */
     const double *X, *W, *b, *dY;
     double *Y, *dX, *dW, *db;
 } convolution;
@@ -42,6 +43,9 @@ static void expect_plain(kb_random *random, kb_net_node x, kb_net_node y, convol
     size_t in = c.count * kb_shape_size(c.x), out = c.count * kb_shape_size(c.y);
     size_t weights = c.size * c.size * c.x.channels * c.y.channels;
     double *X = normal_numbers(random, in, 1), *dY = normal_numbers(random, out, 1);
+    for (size_t i = 0; i < in + out; i++)
+        if (kb_random_uniform(random) < c.zeros)
+            *(i < in ? &X[i] : &dY[i - in]) = 0;
     c.X = X, c.dY = dY;
     c.W = kb_net_read(y, KB_WEIGHTS).data, c.b = kb_net_read(y, KB_BIASES).data;
     c.Y = calloc(out + in + weights + c.y.channels, sizeof(double));
@@ -81,13 +85,14 @@ TEST_EACH(convolutions_are_the_plain_loop, 4)
     kb_random_free(random);
 }
 
-TEST_EACH(affine_layers_are_the_plain_loop, 2)
+TEST_EACH(affine_layers_are_the_plain_loop, 4)
 {
     kb_random *random = kb_random_new((uint32_t)_i);
     for (size_t trial = 1; trial <= 24; trial++) {
-        kb_net *net = kb_net_new(_i ? KB_DOUBLE : KB_FLOAT, 1);
+        kb_net *net = kb_net_new(_i % 2 ? KB_DOUBLE : KB_FLOAT, 1);
         kb_net_node x = kb_net_input(net, kb_flat_shape(between(random, 1, 30 * trial)));
         convolution c = {.count = trial < 22 ? trial : 7 * trial, .size = 1, .stride = 1};
+        c.zeros = _i < 2 ? 0 : 0.8;
         expect_plain(random, x, kb_net_affine(x, between(random, 1, 140)), c);
         kb_net_free(net);
     }
