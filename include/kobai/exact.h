@@ -71,8 +71,8 @@ bool kb_exact_suits(kb_const_matrix A);
 kb_status kb_exact_reduce(kb_const_matrix A, const kb_exact_options *options,
                           kb_exact_result *result);
 
-/* PA = LU for a square A. The answer is U, in row echelon form, and `lower` is L.
- * `squared_residual` is |PA − LU|². */
+/* PA = LU. With k = min(m, n), the answer is U (k × n), in row echelon form, and `lower` is L
+ * (m × k). `squared_residual` is |PA − LU|². */
 kb_status kb_exact_lu(kb_const_matrix A, const kb_exact_options *options, kb_exact_result *result);
 
 /* The determinant (1 × 1): the product of `pivots`, with a change of sign for each exchange. */
@@ -88,6 +88,10 @@ kb_status kb_exact_inverse(kb_const_matrix A, const kb_exact_options *options,
  * others differ from it by a combination of the rows of `null_space`. */
 kb_status kb_exact_solve(kb_const_matrix A, const double *b, const kb_exact_options *options,
                          kb_exact_result *result);
+
+/* The same for each column of B, of which there may be KB_BY_HAND_LIMIT. */
+kb_status kb_exact_solve_columns(kb_const_matrix A, kb_const_matrix B,
+                                 const kb_exact_options *options, kb_exact_result *result);
 
 /* The pseudo-inverse (n × m): the same with I in place of b. */
 kb_status kb_exact_pseudo_inverse(kb_const_matrix A, const kb_exact_options *options,

@@ -25,7 +25,8 @@ typedef struct kb_factors {
     void *block;
 } kb_factors;
 
-/* KB_OK needs a residual of at most 30 m ε. `options` are for Gram-Schmidt, and may be NULL. */
+/* For an m × n matrix and k = min(m, n), the factors are m × k and k × n. Q comes from the first k
+ * columns. KB_OK needs a residual of at most 30 m ε. `options` are for Gram-Schmidt, or NULL. */
 kb_status kb_factorise(kb_const_matrix A, kb_factorisation kind,
                        const kb_gram_schmidt_options *options, kb_factors *factors);
 void kb_factors_free(kb_factors *factors);

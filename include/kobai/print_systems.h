@@ -17,6 +17,9 @@ KB_BEGIN_PUBLIC
 kb_status kb_print_solution(FILE *stream, kb_const_matrix A, const double *b, const double *x,
                             const kb_solve_result *result, const kb_exact_result *exact,
                             const kb_print_options *options);
+kb_status kb_print_solution_columns(FILE *stream, kb_const_matrix A, kb_const_matrix B,
+                                    kb_const_matrix X, const kb_solve_result *result,
+                                    const kb_exact_result *exact, const kb_print_options *options);
 kb_status kb_print_sparse_solution(FILE *stream, const kb_sparse *A, const double *b,
                                    const double *x, const kb_sparse_result *result,
                                    const kb_print_options *options);

@@ -46,6 +46,11 @@ typedef struct kb_solve_result {
 kb_status kb_solve(kb_const_matrix A, const double *b, double *x, const kb_solve_options *options,
                    kb_solve_result *result);
 
+/* The same for each column of B (m × k), with one factorisation. X is n × k and apart from A and B.
+ * The residual and the backward error are the largest of any column. */
+kb_status kb_solve_columns(kb_const_matrix A, kb_const_matrix B, kb_matrix X,
+                           const kb_solve_options *options, kb_solve_result *result);
+
 /* X = A⁻¹. If A is singular to within rounding, the status is KB_SINGULAR and X is all NaN. */
 kb_status kb_inverse(kb_const_matrix A, kb_matrix X, kb_solve_result *result);
 

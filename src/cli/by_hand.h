@@ -14,8 +14,8 @@ typedef struct cli_by_hand {
     kb_exact_result result; /* release with kb_exact_result_free */
 } cli_by_hand;
 
-/* b has an entry for each row of A, or is NULL. False, having said why, if an option is wrong. */
-bool cli_plan_by_hand(const cli_call *call, kb_const_matrix A, const double *b, cli_by_hand *hand);
+/* B has the right-hand sides, or is NULL. False, having said why, if an option is wrong. */
+bool cli_plan_by_hand(const cli_call *call, kb_const_matrix A, const kb_const_matrix *B, cli_by_hand *hand);
 
 static inline bool cli_goes_by_hand(const cli_by_hand *hand)
 {

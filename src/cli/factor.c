@@ -93,6 +93,7 @@ const cli_command cli_factor_command = {
     .max_operands = 2,
     .description =
         "LU is in fractions for a small typed matrix, and otherwise has partial pivoting.\n"
+        "LU and QR take a matrix of any shape.\n"
         "--steps shows the row operations of lu and cholesky, and Gram-Schmidt for qr.",
     .options = {options, cli_pivot_options, cli_input_options},
     .examples = "kobai factor lu \"[2 1 1; 4 3 3; 8 7 9]\" --steps\n"

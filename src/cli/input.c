@@ -86,7 +86,7 @@ void cli_record_input(kb_print_options *print, const kb_input *input)
     *slot = *slot ? *slot : input;
 }
 
-static kb_array *read_array(cli_call *call, const char *operand, array_reader *read)
+static kb_array *read_array(cli_call *call, const char *operand, array_reader *read, bool follows)
 {
     kb_table_options options;
     kb_array *array;
@@ -94,7 +94,7 @@ static kb_array *read_array(cli_call *call, const char *operand, array_reader *r
     if (!cli_check_brackets(operand) || !cli_table_options(call, &options))
         return NULL;
     const kb_input *first = call->print.input;
-    if (read == kb_array_read_vector && first && first->rows > 1 && first->used_count > 1)
+    if (follows && first && first->rows > 1 && first->used_count > 1)
         options.columns = NULL; /* they were those of a matrix */
     if (!cli_succeeded(read(operand, &options, &array, &error), &error))
         return NULL;
@@ -105,17 +105,22 @@ static kb_array *read_array(cli_call *call, const char *operand, array_reader *r
 
 kb_array *cli_read_matrix(cli_call *call, const char *operand)
 {
-    return read_array(call, operand, kb_array_read);
+    return read_array(call, operand, kb_array_read, false);
 }
 
 kb_array *cli_read_as_stored(cli_call *call, const char *operand)
 {
-    return read_array(call, operand, kb_array_read_as_stored);
+    return read_array(call, operand, kb_array_read_as_stored, false);
 }
 
 kb_array *cli_read_vector(cli_call *call, const char *operand)
 {
-    return read_array(call, operand, kb_array_read_vector);
+    return read_array(call, operand, kb_array_read_vector, true);
+}
+
+kb_array *cli_read_right_side(cli_call *call, const char *operand)
+{
+    return read_array(call, operand, kb_array_read, true);
 }
 
 kb_array *cli_read_tensor(const cli_call *call, const char *operand, size_t rank)

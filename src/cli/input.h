@@ -17,6 +17,8 @@ bool cli_names_array(const char *operand);
 kb_array *cli_read_matrix(cli_call *call, const char *operand);
 kb_array *cli_read_as_stored(cli_call *call, const char *operand); /* perhaps sparse */
 kb_array *cli_read_vector(cli_call *call, const char *operand);
+/* A matrix that follows another, whose --columns do not apply to it. */
+kb_array *cli_read_right_side(cli_call *call, const char *operand);
 
 /* As kb_array_read_tensor. It leaves call->print alone. */
 kb_array *cli_read_tensor(const cli_call *call, const char *operand, size_t rank);

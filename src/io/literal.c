@@ -205,6 +205,41 @@ static kb_status parse_brackets(parser *p, size_t depth, kb_shape *whole)
     return accept(p, "]") ? KB_OK : refuse(p, p->rest.begin, "a closing ] is missing here");
 }
 
+/* Whether no operator outside brackets could end the factor early. */
+static bool is_one_factor(kb_slice entry, bool divides)
+{
+    bool number = !isnan(value_of(entry)), first = true;
+    for (int depth = 0; entry.begin < entry.end; first = false) {
+        char c = kb_take_ascii(&entry);
+        depth += (c == '(') - (c == ')');
+        bool adds = (c == '+' || c == '-') && !number && !first;
+        if (depth == 0 && (adds || (divides && (c == '*' || c == '/'))))
+            return false;
+    }
+    return true;
+}
+
+/* What may follow the brackets: /sqrt(5), or *2. */
+static kb_status parse_factor(parser *p)
+{
+    skip(p, SPACE);
+    bool divides = accept(p, "/");
+    if (!divides && !accept(p, "*"))
+        return KB_OK;
+    skip(p, SPACE);
+    const char *start = p->rest.begin;
+    KB_TRY(parse_entry(p));
+    if (!is_one_factor((kb_slice){start, p->rest.begin}, divides))
+        return refuse(p, start, "this could be read in two ways; put brackets round the factor");
+    double *data = p->literal->data, factor = data[--p->count];
+    for (size_t k = 0; k < p->count; k++) {
+        data[k] = divides ? data[k] / factor : data[k] * factor;
+        if (!isfinite(data[k]))
+            return refuse(p, start, "with this an entry is not finite");
+    }
+    return KB_OK;
+}
+
 kb_status kb_parse_literal(const char *text, kb_literal *literal, kb_error *error)
 {
     *literal = (kb_literal){0};
@@ -215,6 +250,7 @@ kb_status kb_parse_literal(const char *text, kb_literal *literal, kb_error *erro
     skip(&p, SPACE "\n");
     accept(&p, "[");
     KB_TRY(parse_brackets(&p, 0, &literal->shape));
+    KB_TRY(parse_factor(&p));
     skip(&p, SPACE "\n;");
-    return peek(&p) ? refuse(&p, p.rest.begin, "nothing may follow the closing ]") : KB_OK;
+    return peek(&p) ? refuse(&p, p.rest.begin, "nothing may follow the closing ] but a factor, such as /sqrt(2) or *3") : KB_OK;
 }

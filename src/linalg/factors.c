@@ -16,6 +16,39 @@ static kb_status by_lu(kb_const_matrix A, kb_factors *f, kb_error *error)
     return status;
 }
 
+static void exchange_rows(kb_matrix A, size_t i, size_t k)
+{
+    for (size_t j = 0; j < A.cols; j++) {
+        double kept = KB_AT(A, i, j);
+        KB_AT(A, i, j) = KB_AT(A, k, j);
+        KB_AT(A, k, j) = kept;
+    }
+}
+
+/* Plain elimination with partial pivoting in E, for the matrices that kb_lu does not take. */
+static void by_rectangular_lu(kb_const_matrix A, kb_matrix E, kb_factors *f)
+{
+    kb_copy_matrix(A, E);
+    kb_fill(f->left, 0);
+    for (size_t k = 0; k < f->left.cols; k++) {
+        size_t pivot = k;
+        for (size_t i = k; i < E.rows; i++)
+            pivot = fabs(KB_AT(E, i, k)) > fabs(KB_AT(E, pivot, k)) ? i : pivot;
+        exchange_rows(E, k, pivot);
+        exchange_rows(f->left, k, pivot);
+        size_t origin = f->row_order[pivot];
+        f->row_order[pivot] = f->row_order[k];
+        f->row_order[k] = origin;
+        KB_AT(f->left, k, k) = 1;
+        for (size_t i = k + 1; i < E.rows && KB_AT(E, k, k) != 0; i++) {
+            KB_AT(f->left, i, k) = KB_AT(E, i, k) / KB_AT(E, k, k);
+            kb_axpy(E.cols - k, -KB_AT(f->left, i, k), &KB_AT(E, k, k), &KB_AT(E, i, k));
+            KB_AT(E, i, k) = 0;
+        }
+    }
+    kb_copy_matrix(kb_const(kb_block(E, 0, 0, f->right.rows, E.cols)), f->right);
+}
+
 static kb_status by_cholesky(kb_const_matrix A, kb_factors *f, kb_error *error)
 {
     kb_cholesky *cholesky;
@@ -26,29 +59,52 @@ static kb_status by_cholesky(kb_const_matrix A, kb_factors *f, kb_error *error)
     return KB_OK;
 }
 
-static kb_status by_householder(kb_const_matrix A, kb_factors *f, kb_error *error)
+static kb_status by_householder(kb_const_matrix A, kb_matrix Q, kb_matrix R, kb_error *error)
 {
     kb_qr *qr;
     KB_TRY(kb_qr_new(A, &qr, error));
-    kb_copy_matrix(kb_qr_r(qr), f->right);
-    kb_status status = kb_qr_q(qr, f->left, error);
+    kb_copy_matrix(kb_qr_r(qr), R);
+    kb_status status = kb_qr_q(qr, Q, error);
     kb_qr_free(qr);
     return status;
 }
 
-static kb_status run(kb_const_matrix A, const kb_gram_schmidt_options *options, kb_factors *f)
+/* The first k columns give Q, and the rest of R is Qᵀ times the other columns. */
+static kb_status by_qr(kb_const_matrix A, const kb_gram_schmidt_options *options, kb_factors *f,
+                       kb_error *error)
+{
+    size_t k = f->left.cols;
+    kb_const_matrix first = kb_const_block(A, 0, 0, A.rows, k);
+    kb_matrix R = kb_block(f->right, 0, 0, k, k);
+    kb_status status;
+    if (f->kind == KB_FACTOR_HOUSEHOLDER) {
+        status = by_householder(first, f->left, R, error);
+    } else {
+        kb_gram_schmidt_result result;
+        status = kb_gram_schmidt(first, f->left, R, options, &result);
+        f->orthogonality = result.orthogonality;
+        kb_fail(error->message, status, "%s", result.message);
+    }
+    if (k < A.cols && kb_status_has_result(status))
+        kb_gemm(1, kb_const(f->left), true, kb_const_block(A, 0, k, k, A.cols - k), false, 0,
+                kb_block(f->right, 0, k, k, A.cols - k));
+    return status;
+}
+
+static kb_status run(kb_const_matrix A, const kb_gram_schmidt_options *options, kb_matrix work,
+                     kb_factors *f)
 {
     kb_error error = {"the kind is none of kb_factorisation"};
-    kb_gram_schmidt_result result;
     kb_status status = KB_BAD_INPUT;
+    if (f->kind == KB_FACTOR_LU && A.rows != A.cols) {
+        by_rectangular_lu(A, work, f);
+        return KB_OK;
+    }
     switch (f->kind) {
     case KB_FACTOR_LU: status = by_lu(A, f, &error); break;
     case KB_FACTOR_CHOLESKY: status = by_cholesky(A, f, &error); break;
-    case KB_FACTOR_HOUSEHOLDER: status = by_householder(A, f, &error); break;
-    case KB_FACTOR_GRAM_SCHMIDT:
-        status = kb_gram_schmidt(A, f->left, f->right, options, &result);
-        f->orthogonality = result.orthogonality;
-        return kb_fail(f->message, status, "%s", result.message);
+    case KB_FACTOR_HOUSEHOLDER:
+    case KB_FACTOR_GRAM_SCHMIDT: status = by_qr(A, options, f, &error); break;
     }
     return status == KB_OK ? KB_OK : kb_fail(f->message, status, "%s", error.message);
 }
@@ -64,28 +120,30 @@ static void gather_evidence(kb_const_matrix A, kb_matrix E, kb_factors *f)
     f->residual = kb_max_abs(m * n, E.data) / largest;
     if (f->kind != KB_FACTOR_HOUSEHOLDER)
         return;
-    E.rows = n;
+    size_t k = f->left.cols;
+    E = kb_matrix_of(E.data, k, k);
     kb_gemm(1, kb_const(f->left), true, kb_const(f->left), false, 0, E);
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < k; i++)
         KB_AT(E, i, i) -= 1;
-    f->orthogonality = kb_max_abs(n * n, E.data);
+    f->orthogonality = kb_max_abs(k * k, E.data);
 }
 
 static kb_status factorise(kb_const_matrix A, const kb_gram_schmidt_options *options, kb_factors *f)
 {
-    size_t m = A.rows, n = A.cols;
-    bool square = f->kind == KB_FACTOR_LU || f->kind == KB_FACTOR_CHOLESKY;
-    KB_TRY((square ? kb_check_square : kb_check_tall)("the matrix", A, f->message));
-    kb_matrix E = f->left = kb_matrix_of(NULL, m, n);
-    f->right = kb_matrix_of(NULL, n, n);
-    f->block = KB_ALLOC_PARTS(KB_PART(f->left.data, kb_times(m, n)),
-                              KB_PART(f->right.data, kb_times(n, n)),
+    size_t m = A.rows, n = A.cols, k = kb_min_size(m, n);
+    KB_TRY((f->kind == KB_FACTOR_CHOLESKY ? kb_check_square : kb_check_view)("the matrix", A, f->message));
+    KB_TRY(kb_check_finite("the matrix", A, f->message));
+    kb_matrix E = kb_matrix_of(NULL, m, n);
+    f->left = kb_matrix_of(NULL, m, k);
+    f->right = kb_matrix_of(NULL, k, n);
+    f->block = KB_ALLOC_PARTS(KB_PART(f->left.data, kb_times(m, k)),
+                              KB_PART(f->right.data, kb_times(k, n)),
                               KB_PART(E.data, kb_times(m, n)), KB_PART(f->row_order, m));
     if (!f->block)
         return kb_no_memory(f->message);
     for (size_t i = 0; i < m; i++)
         f->row_order[i] = i;
-    kb_status status = run(A, options, f);
+    kb_status status = run(A, options, E, f);
     if (status == KB_NOT_CONVEX || !kb_status_has_result(status))
         kb_factors_free(f);
     else

@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "report/formula.h"
 
+#include <math.h>
 #include <string.h>
 
 /* With more variables than this, second derivatives that are zero get no line. */
@@ -102,5 +103,88 @@ kb_status kb_print_diff(FILE *stream, const kb_formula *formula, const double *x
         kb_add(&doc, NULL, kb_flag("smooth", result->smooth));
     }
     add_evidence(&doc, n, result);
+    return kb_document_print(&doc, stream);
+}
+
+/* The first n formulas of each result, as one matrix. False if some are too long to be there. */
+static bool add_jacobian_formulas(kb_document *doc, const char *key, const kb_diff_result *results,
+                                  size_t m, size_t n)
+{
+    for (size_t i = 0; i < m; i++)
+        if (!results[i].text)
+            return false;
+    const char **texts = kb_alloc(kb_times(2 * m, n), sizeof *texts);
+    doc->failed |= !texts;
+    if (!texts)
+        return true;
+    for (size_t k = 0; k < m * n; k++) {
+        texts[k] = results[k / n].text[k % n];
+        texts[m * n + k] = results[k / n].latex[k % n];
+    }
+    kb_value J = kb_word_list(key, texts, n);
+    J.rank = 2;
+    J.rows = m;
+    J.stride = n;
+    kb_add_math(doc, "J", J, texts + m * n);
+    kb_free(texts);
+    return true;
+}
+
+static void add_jacobian_numbers(kb_document *doc, const kb_diff_result *results, size_t m, size_t n)
+{
+    double *J = kb_alloc(kb_times(m, n + 1), sizeof *J);
+    doc->failed |= !J;
+    if (!J)
+        return;
+    double *values = J + m * n;
+    for (size_t i = 0; i < m; i++) {
+        values[i] = results[i].value;
+        memcpy(J + i * n, results[i].gradient, n * sizeof *J);
+    }
+    kb_add_heading(doc, "At the point");
+    kb_add(doc, "f", kb_list("f", values, m));
+    kb_add(doc, "Jacobian", kb_grid("jacobian", J, m, n, n));
+    for (size_t i = 0; i < m; i++)
+        if (!results[i].smooth)
+            kb_add_note(doc, "f%zu has a corner or a jump here, and its slopes are means.", i + 1);
+    kb_free(J);
+}
+
+kb_status kb_print_jacobian(FILE *stream, kb_formula *const *formulas, size_t count,
+                            const double *x, const kb_diff_result *results,
+                            const kb_print_options *options)
+{
+    size_t n = count ? kb_formula_variable_count(formulas[0]) : 0;
+    const kb_diff_result *verdict = results;
+    double error = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!kb_status_has_result(results[i].status) || (x && !results[i].gradient) ||
+            kb_formula_variable_count(formulas[i]) != n)
+            return KB_BAD_INPUT;
+        verdict = verdict->status == KB_OK && results[i].status != KB_OK ? &results[i] : verdict;
+        error = fmax(error, results[i].formula_error);
+    }
+    if (count == 0)
+        return KB_BAD_INPUT;
+    kb_document doc = kb_document_begin(options);
+    doc.options.names = kb_formula_variables(formulas[0]);
+    kb_add_heading(&doc, "Problem");
+    for (size_t i = 0; i < count; i++) {
+        char label[KB_NUMBER_SIZE];
+        kb_format_into(label, sizeof label, "f%zu", i + 1);
+        kb_add_formula(&doc, label, NULL, formulas[i]);
+    }
+    kb_add(&doc, x ? NULL : "variables", kb_word_list("variables", doc.options.names, n));
+    if (x)
+        kb_add(&doc, "at", kb_point("x", x, n));
+    kb_add_steps(&doc, "The chain rule, for one function after another");
+    kb_add_heading(&doc, "Derivatives, with a row for each function");
+    if (!add_jacobian_formulas(&doc, x ? "jacobian_formulas" : "jacobian", results, count, n))
+        kb_add_note(&doc, "The formulas are too long to write out.");
+    if (x)
+        add_jacobian_numbers(&doc, results, count, n);
+    kb_add_heading(&doc, "Evidence");
+    kb_add(&doc, "formulas against the chain rule", kb_real("formula_error", error));
+    kb_add_status(&doc, verdict->status, verdict->status == KB_OK ? NULL : verdict->message);
     return kb_document_print(&doc, stream);
 }

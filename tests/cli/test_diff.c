@@ -55,3 +55,14 @@ TEST(diff_refuses_bad_input_and_reports_an_infinite_slope)
     ck_assert_str_eq(string_at(run, "status"), "singular");
     ck_assert(json_is_null(json_at(run, "gradient.x")));
 }
+
+TEST(several_formulas_give_their_jacobian)
+{
+    outcome run = run_kobai("diff", "x^2; y*x; 3", "--format", "json");
+    ck_assert_str_eq(string_at(run, "jacobian.0.0"), "2x");
+    ck_assert_str_eq(string_at(run, "jacobian.0.1"), "0");
+    ck_assert_str_eq(string_at(run, "jacobian.1.1"), "x");
+    run = run_kobai("diff", "x+y; sqrt(x)", "--at", "x=0,y=1", "--format", "json");
+    ck_assert_str_eq(string_at(run, "status"), "singular");
+    expect_refused(run_kobai("diff", "x; x+z", "--at", "x=1"), "z");
+}

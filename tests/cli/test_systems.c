@@ -77,7 +77,7 @@ TEST(shapes_that_do_not_fit_are_refused_with_both_sizes)
                    "right-hand side has 3 entries, but the matrix is 2 × 2");
     expect_refused(run_kobai("det", "[1 2 3; 4 5 6]"), "2 × 3, but must be square");
     expect_refused(run_kobai("inverse", "[1 2 3; 4 5 6]"), "--pseudo");
-    expect_refused(run_kobai("factor", "qr", "[1 2 3; 4 5 6]"), "2 × 3, but needs");
+    expect_refused(run_kobai("factor", "cholesky", "[1 2 3; 4 5 6]"), "2 × 3, but must be square");
     expect_refused(run_kobai("factor", "ul", "[1]"), "lu, cholesky or qr");
     expect_refused(run_kobai("svd", "[1]", "--tolerance", "-1"), "tolerance");
 }
@@ -124,7 +124,7 @@ TEST(an_augmented_matrix_is_a_system)
     outcome run =
         run_kobai("solve", path, "--augmented", "--columns", "x,y,b", "--skip-missing", JSON);
     ck_assert_str_eq(string_at(run, "exact.x.1"), "6/5");
-    expect_refused(run_kobai("solve", "[2 1 | 1 0; 1 3 | 0 1]"), "one right-hand side");
+    expect_refused(run_kobai("solve", "[2 1 | 1 0; 1 3 | 0 1]", "--method", "cg"), "one right-hand side");
     expect_refused(run_kobai("solve", "[2 1 4; 1 3 5]"), "--augmented");
     expect_refused(run_kobai("solve", "[2 1; 1 3]", "(4, 5)"), "square brackets");
 }
@@ -157,4 +157,65 @@ TEST(a_factorisation_that_fails_gives_no_answer)
 TEST(a_change_of_basis_shows_the_inverse_in_fractions)
 {
     expect_contains(run_kobai("basis", "[2 1; 1 4]", "--vector", "[1 1]", "--steps").out, "-1/7");
+}
+
+/* The inverse of [2 1; 1 3] is [3 -1; -1 2]/5. */
+TEST(solve_takes_a_right_hand_side_in_each_column)
+{
+    outcome run = run_kobai("solve", "[2 1 | 4 1; 1 3 | 5 0]", "--steps", JSON);
+    ck_assert_str_eq(string_at(run, "exact.x.0.0"), "7/5");
+    ck_assert_str_eq(string_at(run, "exact.x.1.1"), "-1/5");
+    static const char *const methods[] = {"lu", "cholesky", "qr", "svd"};
+    for (size_t k = 0; k < KB_LENGTH(methods); k++) {
+        run = run_kobai("solve", "[2 1; 1 3]", "[4 1 0; 5 0 0]", "--method", methods[k], JSON);
+        ck_assert_int_eq(run.exit_status, 0);
+        expect_answer(number_at(run, "x.1.0"), 1.2);
+        expect_answer(number_at(run, "x.0.1"), 0.6);
+        expect_answer(number_at(run, "x.1.2"), 0);
+    }
+    run = run_kobai("solve", "[1 2; 2 4; 2 4]", "[1 1; 2 1; 2 4]", JSON);
+    expect_answer(number_at(run, "x.1.1"), 22.0 / 45);
+    expect_answer(number_at(run, "residual"), sqrt(41.0 / 9));
+    expect_refused(run_kobai("solve", "[2 1; 1 3]", "[1 2; 3 4; 5 6]"), "has 3 rows");
+}
+
+static kb_status solve_two_columns(void *unused)
+{
+    (void)unused;
+    double A[] = {1, 2, 2, 4, 2, 4}, B[] = {1, 1, 2, 1, 2, 4}, X[4];
+    return kb_solve_columns(kb_view(A, 3, 2), kb_view(B, 3, 2), kb_matrix_of(X, 2, 2), NULL, NULL);
+}
+
+TEST(solving_for_columns_survives_no_memory)
+{
+    expect_survives_no_memory(solve_two_columns, NULL);
+}
+
+TEST(lu_and_qr_take_any_shape)
+{
+    outcome run = run_kobai("factor", "lu", "[1 2 3; 4 5 6]", JSON);
+    ck_assert_str_eq(string_at(run, "exact.u.1.2"), "-6");
+    run = run_kobai("factor", "lu", "[1 2; 3 4; 5 6]", JSON);
+    ck_assert_str_eq(string_at(run, "exact.l.2.1"), "2");
+    ck_assert_uint_eq(json_array_size(json_at(run, "u")), 2);
+    run = run_kobai("factor", "lu", "[1 2; 2 0; pi 0]", JSON);
+    ck_assert(run.exit_status == 0 && number_at(run, "row_order.0") == 3);
+    expect_answer(number_at(run, "l.1.0"), 1 / M_PI);
+    run = run_kobai("factor", "lu", "[0 1 2; 0 pi 1]", JSON);
+    ck_assert(run.exit_status == 0 && number_at(run, "u.1.1") == M_PI);
+    for (int k = 0; k < 2; k++) {
+        run = run_kobai("factor", "qr", "[3 1 5; 4 0 10]", "--method", k ? "twice" : "householder", JSON);
+        ck_assert_int_eq(run.exit_status, 0);
+        expect_answer(number_at(run, "r.0.2"), 11);
+        expect_answer(number_at(run, "r.1.2"), -2);
+    }
+}
+
+TEST(a_factor_may_follow_a_literal)
+{
+    expect_answer(number_at(run_kobai("det", "[1 2; -2 1]/sqrt(5)", JSON), "determinant"), 1);
+    expect_answer(number_at(run_kobai("det", "[1 2; -2 1] * -2/3", JSON), "determinant"), 20.0 / 9);
+    expect_refused(run_kobai("det", "[1]/0"), "not finite");
+    expect_refused(run_kobai("det", "[1]/2/3"), "two ways");
+    expect_refused(run_kobai("det", "[1]*pi+1"), "two ways");
 }

@@ -248,13 +248,13 @@ static kb_status lay_out(kb_desk *desk, kb_const_matrix A, bool square)
     return kb_desk_publish(desk, desk->A, &desk->result->matrix);
 }
 
-kb_status kb_desk_run(kb_exact_method *method, kb_const_matrix A, bool square, const double *b,
+kb_status kb_desk_run(kb_exact_method *method, kb_const_matrix A, bool square, const kb_const_matrix *B,
                       const kb_exact_options *options, kb_exact_result *result)
 {
     if (!result)
         return KB_BAD_INPUT;
     *result = (kb_exact_result){0};
-    kb_desk desk = {.options = options ? *options : kb_exact_defaults(), .result = result, .b = b};
+    kb_desk desk = {.options = options ? *options : kb_exact_defaults(), .result = result, .B = B};
     mpq_inits(desk.factor, desk.term, NULL);
     result->status = lay_out(&desk, A, square);
     if (result->status == KB_OK)

@@ -1,5 +1,6 @@
 /* What one matrix gives: its reduced form, LU, the determinant and the characteristic polynomial.
  */
+#include "core/memory.h"
 #include "linalg/exact/elimination.h"
 
 /* Brings a copy of A to row echelon form. */
@@ -46,11 +47,12 @@ static kb_status reduce(kb_desk *desk)
 
 static kb_status lu(kb_desk *desk)
 {
-    size_t n = desk->A.rows;
+    size_t k = kb_min_size(desk->A.rows, desk->A.cols);
     kb_elimination e = {0};
-    KB_TRY(kb_desk_zeros(desk, n, n, &e.L));
+    KB_TRY(kb_desk_zeros(desk, desk->A.rows, k, &e.L));
     KB_TRY(triangulate(desk, &e));
-    for (size_t i = 0; i < n; i++)
+    e.M.rows = k; /* the others are zero */
+    for (size_t i = 0; i < k; i++)
         mpq_set_ui(KB_AT(e.L, i, i), 1, 1);
     KB_TRY(kb_desk_publish(desk, e.L, &desk->result->lower));
     KB_TRY(kb_desk_publish(desk, e.M, &desk->result->answer));
@@ -112,7 +114,7 @@ kb_status kb_exact_reduce(kb_const_matrix A, const kb_exact_options *options,
 
 kb_status kb_exact_lu(kb_const_matrix A, const kb_exact_options *options, kb_exact_result *result)
 {
-    return kb_desk_run(lu, A, true, NULL, options, result);
+    return kb_desk_run(lu, A, false, NULL, options, result);
 }
 
 kb_status kb_exact_determinant(kb_const_matrix A, const kb_exact_options *options,

@@ -3,6 +3,7 @@
  * If elimination ends in a row 0 = c, the normal equations AᵀA X = AᵀB take the system's place:
  * rounding is their only fault, and there is none here. If unknowns are left free, the shortest
  * solution is the one at right angles to the null space. */
+#include "linalg/checks.h"
 #include "linalg/exact/elimination.h"
 
 static kb_status begin(kb_desk *desk, kb_fraction_matrix A, kb_fraction_matrix B, const char *title,
@@ -87,10 +88,19 @@ static kb_status solve_for(kb_desk *desk, kb_fraction_matrix B, const char *star
 
 static kb_status solve(kb_desk *desk)
 {
-    kb_fraction_matrix b;
-    KB_TRY(kb_desk_read(desk, "the right-hand side", kb_view(desk->b, desk->A.rows, 1), &b));
-    KB_TRY(kb_desk_publish(desk, b, &desk->result->right));
-    return solve_for(desk, b, "start from [A | b]",
+    static const char *const name = "the right-hand side";
+    char *message = desk->result->message;
+    kb_fraction_matrix B;
+    if (desk->B->cols > KB_BY_HAND_LIMIT)
+        return kb_fail(message, KB_TOO_LARGE, "exact arithmetic takes up to %d right-hand sides",
+                       KB_BY_HAND_LIMIT);
+    KB_TRY(kb_check_shape(name, *desk->B, desk->A.rows, desk->B->cols, message));
+    KB_TRY(kb_desk_read(desk, name, *desk->B, &B));
+    KB_TRY(kb_desk_publish(desk, B, &desk->result->right));
+    if (B.cols > 1)
+        return solve_for(desk, B, "start from [A | B]",
+                     "a row reads 0 = c, so start again from the normal equations [AᵀA | AᵀB]");
+    return solve_for(desk, B, "start from [A | b]",
                      "a row reads 0 = c, so start again from the normal equations [AᵀA | Aᵀb]");
 }
 
@@ -120,7 +130,13 @@ static kb_status inverse(kb_desk *desk)
 kb_status kb_exact_solve(kb_const_matrix A, const double *b, const kb_exact_options *options,
                          kb_exact_result *result)
 {
-    return kb_desk_run(solve, A, false, b, options, result);
+    return kb_exact_solve_columns(A, kb_view(b, A.rows, 1), options, result);
+}
+
+kb_status kb_exact_solve_columns(kb_const_matrix A, kb_const_matrix B,
+                                 const kb_exact_options *options, kb_exact_result *result)
+{
+    return kb_desk_run(solve, A, false, &B, options, result);
 }
 
 kb_status kb_exact_pseudo_inverse(kb_const_matrix A, const kb_exact_options *options,

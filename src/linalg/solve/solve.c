@@ -20,8 +20,9 @@ enum {
 
 typedef struct problem {
     kb_solver solver;
-    const double *b;
-    double *x, *r, *sizes, *work;
+    double *b, *x, *r, *sizes, *work;
+    const kb_const_matrix *B; /* NULL, or b and x are its columns and those of X in turn */
+    kb_matrix X;
     kb_error error;
 } problem;
 
@@ -73,11 +74,29 @@ static kb_status solve_and_refine(problem *p, kb_solve_result *result)
     }
 }
 
+static kb_status solve_each_column(problem *p, kb_solve_result *result)
+{
+    size_t m = p->B->rows, n = p->X.rows;
+    double residual = 0, backward_error = 0;
+    for (size_t j = 0; j < p->X.cols; j++) {
+        kb_copy_matrix(kb_const_block(*p->B, 0, j, m, 1), kb_matrix_of(p->b, m, 1));
+        KB_TRY(solve_and_refine(p, result));
+        kb_copy_matrix(kb_view(p->x, n, 1), kb_block(p->X, 0, j, n, 1));
+        if (isnan(result->backward_error))
+            return KB_OK; /* for the verdict to refuse */
+        residual = fmax(residual, result->residual);
+        backward_error = fmax(backward_error, result->backward_error);
+    }
+    result->residual = residual;
+    result->backward_error = backward_error;
+    return KB_OK;
+}
+
 static kb_status attempt(problem *p, kb_solve_method method, double tolerance,
                          kb_solve_result *result)
 {
     KB_TRY(kb_solver_factorise(&p->solver, method, tolerance, &p->error));
-    KB_TRY(solve_and_refine(p, result));
+    KB_TRY(p->B ? solve_each_column(p, result) : solve_and_refine(p, result));
     return kb_solver_verdict(&p->solver, tolerance, result);
 }
 
@@ -111,16 +130,21 @@ static kb_status solve(problem *p, kb_solve_options options, kb_solve_result *re
     if (status == KB_OK)
         return report_lost_rank(&p->solver, square && !asked, result->message);
     if (isnan(result->residual) && kb_status_has_result(status))
-        kb_fill(kb_matrix_of(p->x, 1, p->solver.A.cols), NAN);
+        kb_fill(p->B ? p->X : kb_matrix_of(p->x, 1, p->solver.A.cols), NAN);
     return status;
+}
+
+static kb_status check_matrix(kb_const_matrix A, const kb_solve_options *options, char *message)
+{
+    if (options->tolerance != 0 && options->method != KB_SOLVE_SVD)
+        return kb_fail(message, KB_BAD_INPUT, "only the method svd takes a tolerance");
+    return kb_check_view("the matrix", A, message);
 }
 
 static kb_status check_input(kb_const_matrix A, const double *b, const double *x,
                              const kb_solve_options *options, char *message)
 {
-    if (options->tolerance != 0 && options->method != KB_SOLVE_SVD)
-        return kb_fail(message, KB_BAD_INPUT, "only the method svd takes a tolerance");
-    KB_TRY(kb_check_view("the matrix", A, message));
+    KB_TRY(check_matrix(A, options, message));
     KB_TRY(kb_check_system(A.rows, b, A.cols, x, message));
     return kb_check_apart("the array for the solution", kb_view(x, 1, A.cols), A, message);
 }
@@ -145,9 +169,42 @@ kb_status kb_solve(kb_const_matrix A, const double *b, double *x, const kb_solve
     problem p;
     p.solver = (kb_solver){.A = A};
     p.b = block, p.x = x, p.r = block + m, p.sizes = block + 2 * m, p.work = block + 3 * m;
+    p.B = NULL;
     p.error.message[0] = '\0';
     kb_status status = solve(&p, chosen, result);
     if (block != small)
         kb_free(block);
+    return kb_solver_finish(&p.solver, status, &p.error, result);
+}
+
+static kb_status solve_columns(problem *p, kb_solve_options options, kb_solve_result *result)
+{
+    static const char *const right = "the right-hand side", *const left = "the array for the solution";
+    kb_const_matrix A = p->solver.A, B = *p->B, X = kb_const(p->X);
+    char *message = result->message;
+    KB_TRY(check_matrix(A, &options, message));
+    KB_TRY(kb_check_shape(right, B, A.rows, B.cols, message));
+    KB_TRY(kb_check_finite(right, B, message));
+    KB_TRY(kb_check_shape(left, X, A.cols, B.cols, message));
+    KB_TRY(kb_check_apart(left, X, A, message));
+    KB_TRY(kb_check_apart(left, X, B, message));
+    void *block = KB_ALLOC_PARTS(KB_PART(p->b, A.rows), KB_PART(p->x, A.cols), KB_PART(p->r, A.rows),
+                                 KB_PART(p->sizes, A.rows), KB_PART(p->work, kb_plus(A.rows, A.cols)));
+    if (!block)
+        return kb_no_memory(message);
+    kb_status status = solve(p, options, result);
+    kb_free(block);
+    return status;
+}
+
+kb_status kb_solve_columns(kb_const_matrix A, kb_const_matrix B, kb_matrix X,
+                           const kb_solve_options *options, kb_solve_result *result)
+{
+    kb_solve_result unwanted;
+    problem p = {.solver = {.A = A}, .B = &B, .X = X};
+    if (!result)
+        result = &unwanted;
+    kb_solve_result_begin(result);
+    kb_status status = solve_columns(&p, options ? *options : kb_solve_defaults(), result);
     return kb_solver_finish(&p.solver, status, &p.error, result);
 }

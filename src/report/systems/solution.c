@@ -17,6 +17,7 @@ typedef struct solution {
     const kb_exact_result *exact;
     int rank; /* of the value X */
     const char *label, *key, *exact_key;
+    const char *residual_label; /* NULL for an inverse, which has no residual to show */
 } solution;
 
 static bool fits(const solution *s)
@@ -110,7 +111,7 @@ static kb_status finish(kb_document *doc, const solution *s, const char *exact_r
                         FILE *stream)
 {
     const kb_solve_result *result = s->result;
-    bool vector = s->rank == 1, rounded = !is_exact(s) && !isnan(result->residual);
+    bool rounded = !is_exact(s) && !isnan(result->residual);
     if (has_exact_answer(s))
         kb_add(doc, NULL, kb_exact_value(s->exact_key, &s->exact->answer, s->rank, true));
     if (s->exact)
@@ -120,10 +121,10 @@ static kb_status finish(kb_document *doc, const solution *s, const char *exact_r
         kb_add(doc, NULL, kb_exact_value("exact.rss", &s->exact->squared_residual, 0, true));
         kb_add_exact(doc, exact_residual, NULL, &s->exact->squared_residual, 0);
     }
-    if (vector) {
+    if (s->residual_label) {
         double residual =
-            is_exact(s) ? sqrt(s->exact->squared_residual.numbers[0]) : result->residual;
-        kb_add(doc, rounded ? "|Ax − b|" : NULL, kb_real("residual", residual));
+            is_exact(s) && s->rank == 1 ? sqrt(s->exact->squared_residual.numbers[0]) : result->residual;
+        kb_add(doc, rounded ? s->residual_label : NULL, kb_real("residual", residual));
     }
     kb_add(doc, rounded ? "backward error" : NULL,
            kb_real("backward_error", result->backward_error));
@@ -139,7 +140,7 @@ kb_status kb_print_solution(FILE *stream, kb_const_matrix A, const double *b, co
                             const kb_solve_result *result, const kb_exact_result *exact,
                             const kb_print_options *options)
 {
-    solution s = {A, kb_view(x, 1, A.cols), result, exact, 1, "x", "x", "exact.x"};
+    solution s = {A, kb_view(x, 1, A.cols), result, exact, 1, "x", "x", "exact.x", "|Ax − b|"};
     if (!fits(&s) || (!b && A.rows > 0) || (exact && !exact->right.texts))
         return KB_BAD_INPUT;
     kb_document doc = kb_begin_with_matrix(A, exact, options);
@@ -157,6 +158,30 @@ kb_status kb_print_solution(FILE *stream, kb_const_matrix A, const double *b, co
     return finish(&doc, &s, "|Ax − b|², exactly", stream);
 }
 
+kb_status kb_print_solution_columns(FILE *stream, kb_const_matrix A, kb_const_matrix B,
+                                    kb_const_matrix X, const kb_solve_result *result,
+                                    const kb_exact_result *exact, const kb_print_options *options)
+{
+    solution s = {A, X, result, exact, 2, "X", "x", "exact.x", "largest |Ax − b|"};
+    if (!fits(&s) || kb_check_view("", B, NULL) != KB_OK || (exact && !exact->right.texts))
+        return KB_BAD_INPUT;
+    kb_document doc = kb_begin_with_matrix(A, exact, options);
+    if (kb_max_size(B.rows, B.cols) > KB_ECHOED_ORDER)
+        kb_add(&doc, "columns of B", kb_count(NULL, B.cols));
+    else if (exact)
+        kb_add_as_typed(&doc, "B", &exact->right, 2);
+    else
+        kb_add(&doc, "B", KB_GRID(NULL, B));
+    add_answer(&doc, &s);
+    if (result->rank < A.rows && !isnan(result->residual))
+        kb_add_note(&doc, "Each column x makes |Ax − b| least for its column of B.");
+    if (result->rank < A.cols && !isnan(result->residual))
+        kb_add_note(&doc, "Other columns do equally well, and these are the shortest.");
+    if (is_exact(&s) && exact->null_space.rows > 0)
+        kb_add_exact(&doc, "null space, a basis as rows", "null_space", &exact->null_space, 2);
+    return finish(&doc, &s, "|AX − B|², exactly", stream);
+}
+
 static kb_status print_matrix(FILE *stream, const solution *s, const char *exact_residual,
                               const kb_print_options *options)
 {
@@ -171,7 +196,7 @@ kb_status kb_print_inverse(FILE *stream, kb_const_matrix A, kb_const_matrix X,
                            const kb_solve_result *result, const kb_exact_result *exact,
                            const kb_print_options *options)
 {
-    solution s = {A, X, result, exact, 2, "A⁻¹", "inverse", "exact.inverse"};
+    solution s = {A, X, result, exact, 2, "A⁻¹", "inverse", "exact.inverse", NULL};
     return print_matrix(stream, &s, "|AA⁻¹ − I|², exactly", options);
 }
 
@@ -179,6 +204,6 @@ kb_status kb_print_pseudo_inverse(FILE *stream, kb_const_matrix A, kb_const_matr
                                   const kb_solve_result *result, const kb_exact_result *exact,
                                   const kb_print_options *options)
 {
-    solution s = {A, X, result, exact, 2, "A⁺", "inverse", "exact.inverse"};
+    solution s = {A, X, result, exact, 2, "A⁺", "inverse", "exact.inverse", NULL};
     return print_matrix(stream, &s, "|AA⁺ − I|² (rows − rank)", options);
 }
