@@ -40,6 +40,7 @@
     X(train) \
     X(predict) \
     X(tune) \
+    X(layers) \
     /* Each line above ends with a backslash. */
 
 // clang-format on

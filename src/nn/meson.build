@@ -8,3 +8,4 @@ sources += files(
 )
 subdir('text')
 subdir('train')
+sources += files('pass/paper.c', 'pass/pass.c')

@@ -9,3 +9,4 @@ test_sources += files(
   'test_train.c',
 )
 test_sources += files('test_net_text.c')
+test_sources += files('test_net_pass.c')

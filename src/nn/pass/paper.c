@@ -1,0 +1,71 @@
+#include "nn/pass/paper.h"
+
+#include "core/memory.h"
+
+static bool is_for_samples(kb_net_part part)
+{
+    return part == KB_VALUES || part == KB_GRADIENT;
+}
+
+static bool is_filters(kb_net_node node, kb_net_part part)
+{
+    return kb_net_layer_of(node)->kind == KB_LAYER_CONV &&
+           (part == KB_WEIGHTS || part == KB_WEIGHT_GRADIENT);
+}
+
+/* The shape of one sample or one filter; a single pixel if the part is written as it is stored. */
+static kb_net_shape block_of(kb_net_node node, kb_net_part part)
+{
+    const kb_layer *layer = kb_net_layer_of(node);
+    if (is_filters(node, part))
+        return kb_image_shape(layer->size, layer->size,
+                              kb_net_shape_of(kb_net_node_at(node.net, layer->operands[0])).channels);
+    return is_for_samples(part) ? kb_net_shape_of(node) : kb_flat_shape(1);
+}
+
+static bool is_stacked(kb_net_node node, kb_net_part part, kb_net_shape block)
+{
+    return is_filters(node, part) || block.height * block.width > 1;
+}
+
+kb_matrix kb_size_on_paper(kb_net_node node, kb_net_part part, size_t samples)
+{
+    kb_net_shape block = block_of(node, part);
+    kb_const_matrix stored = is_for_samples(part) ? kb_view(NULL, samples, kb_shape_size(block))
+                                                  : kb_net_read(node, part);
+    if (!is_stacked(node, part, block))
+        return kb_matrix_of(NULL, stored.rows, stored.cols);
+    size_t blocks = is_filters(node, part) ? stored.cols : stored.rows;
+    return kb_matrix_of(NULL, blocks * block.channels * block.height, block.width);
+}
+
+/* Where entry (i, j) of the written matrix is stored. */
+static size_t place_of(kb_net_node node, kb_net_part part, size_t rows, size_t cols, size_t i, size_t j)
+{
+    kb_net_shape block = block_of(node, part);
+    if (!is_stacked(node, part, block))
+        return i * cols + j;
+    size_t block_rows = block.channels * block.height, which = i / block_rows;
+    size_t channel = i % block_rows / block.height, y = i % block.height;
+    size_t inside = (y * block.width + j) * block.channels + channel;
+    return is_filters(node, part) ? inside * (rows / block_rows) + which
+                                  : which * kb_shape_size(block) + inside;
+}
+
+kb_matrix kb_part_on_paper(kb_net_node node, kb_net_part part)
+{
+    kb_matrix A = kb_size_on_paper(node, part, kb_net_read(node, part).rows);
+    const double *stored = kb_net_read(node, part).data;
+    A.data = stored ? kb_alloc(A.rows * A.cols, sizeof *A.data) : NULL;
+    for (size_t i = 0; A.data && i < A.rows; i++)
+        for (size_t j = 0; j < A.cols; j++)
+            KB_AT(A, i, j) = stored[place_of(node, part, A.rows, A.cols, i, j)] + 0.0;
+    return A;
+}
+
+void kb_part_from_paper(kb_net_node node, kb_net_part part, kb_const_matrix A, double *numbers)
+{
+    for (size_t i = 0; i < A.rows; i++)
+        for (size_t j = 0; j < A.cols; j++)
+            numbers[place_of(node, part, A.rows, A.cols, i, j)] = KB_AT(A, i, j);
+}
