@@ -19,7 +19,8 @@ typedef struct kb_net_pass_options {
     kb_net_mode mode; /* KB_TRAINING, which going backward needs */
     bool backward;    /* false */
     /* What goes backward is the gradient of the mean loss, with its weight decay, if the node comes
-     * from a loss. Otherwise it is this ∂L/∂node, or without data that of the sum of the entries. */
+     * from a loss. Otherwise it is this ∂L/∂node, or without data that of the sum of the entries.
+     */
     kb_const_matrix upstream;
     /* A step for each node, with its `layer` and `output`; and then back, with the `gradient`. */
     kb_trace trace;

@@ -6,12 +6,12 @@ const cli_option cli_pivot_options[] = {
     {0},
 };
 
-bool cli_plan_by_hand(const cli_call *call, kb_const_matrix A, const kb_const_matrix *B, cli_by_hand *hand)
+bool cli_plan_by_hand(const cli_call *call, kb_const_matrix A, const kb_const_matrix *B,
+                      cli_by_hand *hand)
 {
     static const char *const rules[] = {"first", "largest", NULL};
-    *hand =
-        (cli_by_hand){.typed = kb_exact_suits(A) && (!B || kb_exact_suits(*B)),
-                      .asked = call->trace.on_step || cli_value(call, "pivot")};
+    *hand = (cli_by_hand){.typed = kb_exact_suits(A) && (!B || kb_exact_suits(*B)),
+                          .asked = call->trace.on_step || cli_value(call, "pivot")};
     int rule = hand->typed ? KB_PIVOT_FIRST : KB_PIVOT_LARGEST;
     bool valid = cli_choice(call, "pivot", rules, &rule);
     hand->options = (kb_exact_options){(kb_pivot_rule)rule, call->trace};

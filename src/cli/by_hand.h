@@ -15,7 +15,8 @@ typedef struct cli_by_hand {
 } cli_by_hand;
 
 /* B has the right-hand sides, or is NULL. False, having said why, if an option is wrong. */
-bool cli_plan_by_hand(const cli_call *call, kb_const_matrix A, const kb_const_matrix *B, cli_by_hand *hand);
+bool cli_plan_by_hand(const cli_call *call, kb_const_matrix A, const kb_const_matrix *B,
+                      cli_by_hand *hand);
 
 static inline bool cli_goes_by_hand(const cli_by_hand *hand)
 {

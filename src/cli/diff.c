@@ -32,7 +32,8 @@ typedef struct function_list {
 } function_list;
 
 /* Reads each part of `text` as a formula in the variables of them all. */
-static bool read_functions(char *text, const kb_equations *all, const double *x, function_list *list)
+static bool read_functions(char *text, const kb_equations *all, const double *x,
+                           function_list *list)
 {
     kb_error error;
     for (char *part; (part = strsep(&text, ";"));) {
@@ -42,7 +43,8 @@ static bool read_functions(char *text, const kb_equations *all, const double *x,
             return cli_fail("a Jacobian may have %d functions", MOST_FUNCTIONS);
         kb_formula **f = &list->formulas[list->count++];
         if (!cli_succeeded(kb_formula_new(part, kb_equations_variables(all),
-                                          kb_equations_variable_count(all), f, &error), &error) ||
+                                          kb_equations_variable_count(all), f, &error),
+                           &error) ||
             (x && !cli_succeeded(kb_formula_check_point(*f, x, &error), &error)))
             return false;
     }
@@ -71,12 +73,14 @@ static int find_jacobian(cli_call *call, const kb_assignments *at)
     kb_equations *all;
     kb_error error;
     if (!cli_succeeded(kb_equations_new(call->operands[0], at ? at->names : NULL,
-                                        at ? at->count : 0, &all, &error), &error))
+                                        at ? at->count : 0, &all, &error),
+                       &error))
         return EXIT_BAD_INPUT;
     function_list list = {0};
     char *text = strdup(call->operands[0]);
-    int exit_status = !text ? cli_refuse("out of memory")
-                      : read_functions(text, all, x, &list) ? differentiate_each(call, &list, x) : EXIT_BAD_INPUT;
+    int exit_status = !text                                 ? cli_refuse("out of memory")
+                      : read_functions(text, all, x, &list) ? differentiate_each(call, &list, x)
+                                                            : EXIT_BAD_INPUT;
     for (size_t i = 0; i < list.count; i++) {
         kb_formula_free(list.formulas[i]);
         kb_diff_result_free(&list.results[i]);
@@ -99,8 +103,9 @@ static int run(cli_call *call)
         return EXIT_BAD_INPUT;
     bool several = is_list(call->operands[0]);
     kb_formula *formula = several ? NULL : cli_formula(call, call->operands[0], at);
-    int exit_status = several ? find_jacobian(call, at) :
-        formula ? differentiate(call, formula, at ? at->values : NULL) : EXIT_BAD_INPUT;
+    int exit_status = several   ? find_jacobian(call, at)
+                      : formula ? differentiate(call, formula, at ? at->values : NULL)
+                                : EXIT_BAD_INPUT;
     kb_formula_free(formula);
     kb_assignments_free(at);
     return exit_status;

@@ -14,7 +14,8 @@ static const cli_option options[] = {
     {"backward", NULL, "back-propagate the loss or, without one, the sum of the outputs"},
     {"gradient", "MATRIX", "back-propagate this gradient by the output"},
     {"target", "MATRIX", "end with half the squared error against this, and go backward"},
-    {"labels", "VECTOR", "end with softmax and cross-entropy for these classes, from 0, and go backward"},
+    {"labels", "VECTOR",
+     "end with softmax and cross-entropy for these classes, from 0, and go backward"},
     {"weight-decay", "L", "add L/2 times the sum of the squared weights to the loss (0)"},
     {"predicting", NULL, "run dropout and batch normalisation as in prediction"},
     {"seed", "N", "of what dropout drops (1)"},
@@ -62,9 +63,11 @@ static bool build(const cli_call *call, const given *g, kb_net *net, kb_net_node
         status = kb_net_from_text(net, text, NULL, &error);
         *y = kb_net_node_at(net, kb_net_node_count(net) - 1);
     } else if (call->operand_count > 1) {
-        status = kb_net_parse(kb_net_input(net, kb_flat_shape(g->numbers[0].cols)), text, 0, y, &error);
+        status =
+            kb_net_parse(kb_net_input(net, kb_flat_shape(g->numbers[0].cols)), text, 0, y, &error);
     } else {
-        return cli_fail("give the samples, or begin the layers with their shape, as in \"input 28 28 1, ...\"");
+        return cli_fail(
+            "give the samples, or begin the layers with their shape, as in \"input 28 28 1, ...\"");
     }
     if (!cli_succeeded(status, &error) || !cli_number(call, "weight-decay", &decay))
         return false;
@@ -82,7 +85,8 @@ static int pass(cli_call *call, const given *g, kb_net_node y)
 {
     kb_net_pass_options chosen = kb_net_pass_defaults();
     chosen.mode = cli_value(call, "predicting") ? KB_PREDICTING : KB_TRAINING;
-    chosen.backward = g->upstream || cli_value(call, "backward") || cli_value(call, "target") || cli_value(call, "labels");
+    chosen.backward = g->upstream || cli_value(call, "backward") || cli_value(call, "target") ||
+                      cli_value(call, "labels");
     if (g->upstream)
         chosen.upstream = kb_const(g->upstream->matrix);
     chosen.trace = call->trace;
@@ -94,7 +98,8 @@ static int pass(cli_call *call, const given *g, kb_net_node y)
     cli_stop_clock(call);
     if (!kb_status_has_result(result.status))
         return cli_refuse("%s", result.message);
-    return cli_finish(result.status, kb_print_net_pass(stdout, y, shapes_only ? NULL : &result, &call->print));
+    return cli_finish(result.status,
+                      kb_print_net_pass(stdout, y, shapes_only ? NULL : &result, &call->print));
 }
 
 static int run(cli_call *call)
@@ -106,7 +111,8 @@ static int run(cli_call *call)
     kb_net *net = kb_net_new(KB_DOUBLE, (uint32_t)seed);
     kb_net_node y;
     int exit_status = !net ? cli_refuse("out of memory")
-                      : read_given(call, &g) && build(call, &g, net, &y) ? pass(call, &g, y) : EXIT_BAD_INPUT;
+                      : read_given(call, &g) && build(call, &g, net, &y) ? pass(call, &g, y)
+                                                                         : EXIT_BAD_INPUT;
     for (size_t k = 0; k < g.count; k++)
         kb_array_free(g.arrays[k]);
     kb_array_free(g.upstream);
@@ -126,9 +132,11 @@ const cli_command cli_layers_command = {
         "\"input HEIGHT WIDTH CHANNELS\", and write channels and filters one below another.\n"
         "Without matrices it gives the shapes and the numbers of parameters.",
     .options = {options, cli_input_options},
-    .examples = "kobai layers \"affine 2, sigmoid\" \"[1 0.5]\" \"[1 2; 3 4]\" \"[0 -1]\" --steps\n"
-                "kobai layers \"affine 2 nobias\" \"[1 2; -1 1]\" \"[1 0; 2 1]\" --labels \"[0 1]\"\n"
-                "kobai layers \"input 3 3 1, conv 1 2 nobias\" \"[1 2 3; 4 5 6; 7 8 9]\" \"[1 0; 0 -1]\" --backward\n"
-                "kobai layers \"input 28 28 1, conv 30 5, relu, maxpool 2, affine 10\"",
+    .examples =
+        "kobai layers \"affine 2, sigmoid\" \"[1 0.5]\" \"[1 2; 3 4]\" \"[0 -1]\" --steps\n"
+        "kobai layers \"affine 2 nobias\" \"[1 2; -1 1]\" \"[1 0; 2 1]\" --labels \"[0 1]\"\n"
+        "kobai layers \"input 3 3 1, conv 1 2 nobias\" \"[1 2 3; 4 5 6; 7 8 9]\" \"[1 0; 0 -1]\" "
+        "--backward\n"
+        "kobai layers \"input 28 28 1, conv 30 5, relu, maxpool 2, affine 10\"",
     .run = run,
 };

@@ -61,7 +61,8 @@ static int solve_sparse(cli_call *call, const kb_sparse *A, int method, const do
     return cli_finish(status, kb_print_sparse_solution(stdout, A, b, x, &result, &call->print));
 }
 
-static int solve_dense(cli_call *call, kb_const_matrix A, int method, kb_const_matrix B, kb_matrix X)
+static int solve_dense(cli_call *call, kb_const_matrix A, int method, kb_const_matrix B,
+                       kb_matrix X)
 {
     kb_solve_options chosen = kb_solve_defaults();
     chosen.method = method == KB_SOLVE_DEFAULT && cli_value(call, "tolerance")
@@ -85,10 +86,12 @@ static int solve_dense(cli_call *call, kb_const_matrix A, int method, kb_const_m
     const kb_exact_result *exact = cli_exact_answer(&hand);
     bool one = B.cols == 1;
     int exit_status = EXIT_BAD_INPUT;
-    if (cli_save_answer(call, &result, one ? KB_TENSOR(X.data, X.rows) : kb_tensor_of_matrix(kb_const(X)), exact))
-        exit_status = cli_finish(status,
-            one ? kb_print_solution(stdout, A, B.data, X.data, &result, exact, &call->print)
-                : kb_print_solution_columns(stdout, A, B, kb_const(X), &result, exact, &call->print));
+    if (cli_save_answer(call, &result,
+                        one ? KB_TENSOR(X.data, X.rows) : kb_tensor_of_matrix(kb_const(X)), exact))
+        exit_status = cli_finish(
+            status, one ? kb_print_solution(stdout, A, B.data, X.data, &result, exact, &call->print)
+                        : kb_print_solution_columns(stdout, A, B, kb_const(X), &result, exact,
+                                                    &call->print));
     kb_exact_result_free(&hand.result);
     return exit_status;
 }
@@ -152,14 +155,19 @@ static bool lost_rows(const kb_array *array)
 
 static int solve_with(cli_call *call, const kb_array *A, const kb_array *b)
 {
-    kb_const_matrix B = b->matrix.rows == 1 ? kb_view(b->matrix.data, b->matrix.cols, 1) : kb_const(b->matrix);
+    kb_const_matrix B =
+        b->matrix.rows == 1 ? kb_view(b->matrix.data, b->matrix.cols, 1) : kb_const(b->matrix);
     if (lost_rows(A) && lost_rows(b))
-        return cli_refuse("A and b have each lost rows to --skip-missing, so the rest may not match; "
-                        "put them in one table, and give --augmented");
+        return cli_refuse(
+            "A and b have each lost rows to --skip-missing, so the rest may not match; "
+            "put them in one table, and give --augmented");
     if (B.rows == A->matrix.rows)
         return solve(call, A, B);
     return cli_refuse("the right-hand side has %zu %s, but the matrix is %zu × %zu", B.rows,
-                      B.cols > 1 ? "rows" : B.rows == 1 ? "entry" : "entries", A->matrix.rows, A->matrix.cols);
+                      B.cols > 1    ? "rows"
+                      : B.rows == 1 ? "entry"
+                                    : "entries",
+                      A->matrix.rows, A->matrix.cols);
 }
 
 /* The entries between the bar of a literal and the end of its row, or 1 without a bar. */
@@ -187,7 +195,8 @@ static int solve_augmented(cli_call *call, kb_const_matrix AB)
         memcpy(entries + i * n, &KB_AT(AB, i, 0), n * sizeof *entries);
         memcpy(right + i * k, &KB_AT(AB, i, n), k * sizeof *entries);
     }
-    int exit_status = solve(call, &(kb_array){.matrix = kb_matrix_of(entries, m, n)}, kb_view(right, m, k));
+    int exit_status =
+        solve(call, &(kb_array){.matrix = kb_matrix_of(entries, m, n)}, kb_view(right, m, k));
     free(entries);
     return exit_status;
 }

@@ -252,5 +252,8 @@ kb_status kb_parse_literal(const char *text, kb_literal *literal, kb_error *erro
     KB_TRY(parse_brackets(&p, 0, &literal->shape));
     KB_TRY(parse_factor(&p));
     skip(&p, SPACE "\n;");
-    return peek(&p) ? refuse(&p, p.rest.begin, "nothing may follow the closing ] but a factor, such as /sqrt(2) or *3") : KB_OK;
+    return peek(&p)
+               ? refuse(&p, p.rest.begin,
+                        "nothing may follow the closing ] but a factor, such as /sqrt(2) or *3")
+               : KB_OK;
 }

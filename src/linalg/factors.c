@@ -131,7 +131,8 @@ static void gather_evidence(kb_const_matrix A, kb_matrix E, kb_factors *f)
 static kb_status factorise(kb_const_matrix A, const kb_gram_schmidt_options *options, kb_factors *f)
 {
     size_t m = A.rows, n = A.cols, k = kb_min_size(m, n);
-    KB_TRY((f->kind == KB_FACTOR_CHOLESKY ? kb_check_square : kb_check_view)("the matrix", A, f->message));
+    KB_TRY((f->kind == KB_FACTOR_CHOLESKY ? kb_check_square : kb_check_view)("the matrix", A,
+                                                                             f->message));
     KB_TRY(kb_check_finite("the matrix", A, f->message));
     kb_matrix E = kb_matrix_of(NULL, m, n);
     f->left = kb_matrix_of(NULL, m, k);

@@ -130,7 +130,8 @@ static bool add_jacobian_formulas(kb_document *doc, const char *key, const kb_di
     return true;
 }
 
-static void add_jacobian_numbers(kb_document *doc, const kb_diff_result *results, size_t m, size_t n)
+static void add_jacobian_numbers(kb_document *doc, const kb_diff_result *results, size_t m,
+                                 size_t n)
 {
     double *J = kb_alloc(kb_times(m, n + 1), sizeof *J);
     doc->failed |= !J;

@@ -10,7 +10,8 @@ enum {
     NAME_SIZE = 64
 };
 
-static void add_part(kb_document *doc, const char *label, const char *key, kb_net_node node, kb_net_part part)
+static void add_part(kb_document *doc, const char *label, const char *key, kb_net_node node,
+                     kb_net_part part)
 {
     kb_matrix A = kb_part_on_paper(node, part);
     doc->failed |= !A.data;
@@ -54,7 +55,9 @@ kb_status kb_print_net_pass(FILE *stream, kb_net_node node, const kb_net_pass_re
         kb_add_heading(&doc, "Given");
         add_operands(&doc, node, false);
     }
-    kb_add_steps(&doc, result && result->backward ? "Outputs forward, and then their gradients backward" : "Layer by layer");
+    kb_add_steps(&doc, result && result->backward
+                           ? "Outputs forward, and then their gradients backward"
+                           : "Layer by layer");
     if (!result) {
         kb_add_status(&doc, KB_OK, NULL);
         return kb_document_print(&doc, stream);
@@ -66,7 +69,8 @@ kb_status kb_print_net_pass(FILE *stream, kb_net_node node, const kb_net_pass_re
         add_operands(&doc, node, true);
         kb_add_heading(&doc, "Evidence, by central differences");
         kb_add(&doc, "entries compared", kb_count("checked", result->check.checked));
-        kb_add(&doc, result->check.at_kinks ? "left out, at a kink" : NULL, kb_count("at_kinks", result->check.at_kinks));
+        kb_add(&doc, result->check.at_kinks ? "left out, at a kink" : NULL,
+               kb_count("at_kinks", result->check.at_kinks));
         kb_add(&doc, "error beyond rounding", kb_real("gradient_error", result->check.error));
     }
     kb_add_status(&doc, result->status, result->status == KB_OK ? NULL : result->message);

@@ -124,7 +124,8 @@ TEST(an_augmented_matrix_is_a_system)
     outcome run =
         run_kobai("solve", path, "--augmented", "--columns", "x,y,b", "--skip-missing", JSON);
     ck_assert_str_eq(string_at(run, "exact.x.1"), "6/5");
-    expect_refused(run_kobai("solve", "[2 1 | 1 0; 1 3 | 0 1]", "--method", "cg"), "one right-hand side");
+    expect_refused(run_kobai("solve", "[2 1 | 1 0; 1 3 | 0 1]", "--method", "cg"),
+                   "one right-hand side");
     expect_refused(run_kobai("solve", "[2 1 4; 1 3 5]"), "--augmented");
     expect_refused(run_kobai("solve", "[2 1; 1 3]", "(4, 5)"), "square brackets");
 }
@@ -204,7 +205,8 @@ TEST(lu_and_qr_take_any_shape)
     run = run_kobai("factor", "lu", "[0 1 2; 0 pi 1]", JSON);
     ck_assert(run.exit_status == 0 && number_at(run, "u.1.1") == M_PI);
     for (int k = 0; k < 2; k++) {
-        run = run_kobai("factor", "qr", "[3 1 5; 4 0 10]", "--method", k ? "twice" : "householder", JSON);
+        run = run_kobai("factor", "qr", "[3 1 5; 4 0 10]", "--method", k ? "twice" : "householder",
+                        JSON);
         ck_assert_int_eq(run.exit_status, 0);
         expect_answer(number_at(run, "r.0.2"), 11);
         expect_answer(number_at(run, "r.1.2"), -2);

@@ -5,11 +5,12 @@
 
 #define JSON "--format", "json"
 
-/* Filters of one pixel mix the channels: the first takes 1 and 10 times them, the second 2 and 0. */
+/* Filters of one pixel mix the channels: the first takes 1 and 10 times them, the second 2 and 0.
+ */
 TEST(channels_filters_and_samples_stand_one_below_another)
 {
-    outcome run = run_kobai("layers", "input 1 2 2, conv 2 1", "[1 2; 3 4; 5 6; 7 8]", "[1; 10; 2; 0]",
-                            "[0 100]", "--gradient", "[1 0; 0 0; 0 0; 0 1]", JSON);
+    outcome run = run_kobai("layers", "input 1 2 2, conv 2 1", "[1 2; 3 4; 5 6; 7 8]",
+                            "[1; 10; 2; 0]", "[0 100]", "--gradient", "[1 0; 0 0; 0 0; 0 1]", JSON);
     ck_assert_int_eq(run.exit_status, 0);
     const double output[] = {31, 42, 102, 104, 75, 86, 110, 112}, by_filters[] = {1, 3, 6, 8};
     for (size_t k = 0; k < 8; k++) {
@@ -26,13 +27,17 @@ TEST(channels_filters_and_samples_stand_one_below_another)
 
 TEST(numbers_that_do_not_fit_are_named)
 {
-    expect_refused(run_kobai("layers", "affine 3", "[1 2]"), "weights of node 1 (affine 3) are missing: 2 × 3");
-    expect_refused(run_kobai("layers", "affine 3", "[1 2]", "[1 2; 3 4; 5 6]"), "must be 2 × 3, not 3 × 2");
+    expect_refused(run_kobai("layers", "affine 3", "[1 2]"),
+                   "weights of node 1 (affine 3) are missing: 2 × 3");
+    expect_refused(run_kobai("layers", "affine 3", "[1 2]", "[1 2; 3 4; 5 6]"),
+                   "must be 2 × 3, not 3 × 2");
     expect_refused(run_kobai("layers", "relu", "[1 2]", "[1]"), "2 are given");
-    expect_refused(run_kobai("layers", "input 2 2 1, maxpool 2", "[1 2; 3 4; 5 6]"), "must be 2 × 2");
+    expect_refused(run_kobai("layers", "input 2 2 1, maxpool 2", "[1 2; 3 4; 5 6]"),
+                   "must be 2 × 2");
     expect_refused(run_kobai("layers", "relu, tanh of input", "[1]"), "node 1 does not lead");
     expect_refused(run_kobai("layers", "softmax", "[1 2]", "--labels", "[0]"), "leave out");
-    expect_refused(run_kobai("layers", "relu", "[1]", "--backward", "--predicting"), "training only");
+    expect_refused(run_kobai("layers", "relu", "[1]", "--backward", "--predicting"),
+                   "training only");
     ck_assert_int_eq(run_kobai("layers", "scale 1e300", "[1e300]").exit_status, 1);
 }
 

@@ -248,8 +248,9 @@ static kb_status lay_out(kb_desk *desk, kb_const_matrix A, bool square)
     return kb_desk_publish(desk, desk->A, &desk->result->matrix);
 }
 
-kb_status kb_desk_run(kb_exact_method *method, kb_const_matrix A, bool square, const kb_const_matrix *B,
-                      const kb_exact_options *options, kb_exact_result *result)
+kb_status kb_desk_run(kb_exact_method *method, kb_const_matrix A, bool square,
+                      const kb_const_matrix *B, const kb_exact_options *options,
+                      kb_exact_result *result)
 {
     if (!result)
         return KB_BAD_INPUT;

@@ -19,7 +19,7 @@ typedef struct kb_desk {
     kb_exact_result *result;
     kb_fraction_matrix A;
     const kb_const_matrix *B; /* the right-hand sides, or NULL */
-    size_t steps; /* reported so far */
+    size_t steps;             /* reported so far */
     mpq_t factor, term;
     kb_fraction_matrix *made;
     size_t count, capacity;
@@ -28,8 +28,9 @@ typedef struct kb_desk {
 typedef kb_status kb_exact_method(kb_desk *desk);
 
 /* Checks A, lays it on a new desk, runs the method and clears the desk. */
-kb_status kb_desk_run(kb_exact_method *method, kb_const_matrix A, bool square, const kb_const_matrix *B,
-                      const kb_exact_options *options, kb_exact_result *result);
+kb_status kb_desk_run(kb_exact_method *method, kb_const_matrix A, bool square,
+                      const kb_const_matrix *B, const kb_exact_options *options,
+                      kb_exact_result *result);
 
 static inline kb_fraction_matrix kb_fraction_block(kb_fraction_matrix M, size_t i, size_t j,
                                                    size_t rows, size_t cols)

@@ -99,7 +99,7 @@ static kb_status solve(kb_desk *desk)
     KB_TRY(kb_desk_publish(desk, B, &desk->result->right));
     if (B.cols > 1)
         return solve_for(desk, B, "start from [A | B]",
-                     "a row reads 0 = c, so start again from the normal equations [AᵀA | AᵀB]");
+                         "a row reads 0 = c, so start again from the normal equations [AᵀA | AᵀB]");
     return solve_for(desk, B, "start from [A | b]",
                      "a row reads 0 = c, so start again from the normal equations [AᵀA | Aᵀb]");
 }

@@ -179,7 +179,8 @@ kb_status kb_solve(kb_const_matrix A, const double *b, double *x, const kb_solve
 
 static kb_status solve_columns(problem *p, kb_solve_options options, kb_solve_result *result)
 {
-    static const char *const right = "the right-hand side", *const left = "the array for the solution";
+    static const char *const right = "the right-hand side", *const left =
+                                                                "the array for the solution";
     kb_const_matrix A = p->solver.A, B = *p->B, X = kb_const(p->X);
     char *message = result->message;
     KB_TRY(check_matrix(A, &options, message));
@@ -188,8 +189,9 @@ static kb_status solve_columns(problem *p, kb_solve_options options, kb_solve_re
     KB_TRY(kb_check_shape(left, X, A.cols, B.cols, message));
     KB_TRY(kb_check_apart(left, X, A, message));
     KB_TRY(kb_check_apart(left, X, B, message));
-    void *block = KB_ALLOC_PARTS(KB_PART(p->b, A.rows), KB_PART(p->x, A.cols), KB_PART(p->r, A.rows),
-                                 KB_PART(p->sizes, A.rows), KB_PART(p->work, kb_plus(A.rows, A.cols)));
+    void *block =
+        KB_ALLOC_PARTS(KB_PART(p->b, A.rows), KB_PART(p->x, A.cols), KB_PART(p->r, A.rows),
+                       KB_PART(p->sizes, A.rows), KB_PART(p->work, kb_plus(A.rows, A.cols)));
     if (!block)
         return kb_no_memory(message);
     kb_status status = solve(p, options, result);

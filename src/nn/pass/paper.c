@@ -18,8 +18,9 @@ static kb_net_shape block_of(kb_net_node node, kb_net_part part)
 {
     const kb_layer *layer = kb_net_layer_of(node);
     if (is_filters(node, part))
-        return kb_image_shape(layer->size, layer->size,
-                              kb_net_shape_of(kb_net_node_at(node.net, layer->operands[0])).channels);
+        return kb_image_shape(
+            layer->size, layer->size,
+            kb_net_shape_of(kb_net_node_at(node.net, layer->operands[0])).channels);
     return is_for_samples(part) ? kb_net_shape_of(node) : kb_flat_shape(1);
 }
 
@@ -40,7 +41,8 @@ kb_matrix kb_size_on_paper(kb_net_node node, kb_net_part part, size_t samples)
 }
 
 /* Where entry (i, j) of the written matrix is stored. */
-static size_t place_of(kb_net_node node, kb_net_part part, size_t rows, size_t cols, size_t i, size_t j)
+static size_t place_of(kb_net_node node, kb_net_part part, size_t rows, size_t cols, size_t i,
+                       size_t j)
 {
     kb_net_shape block = block_of(node, part);
     if (!is_stacked(node, part, block))

@@ -38,27 +38,31 @@ static kb_status read_part(pass *p, kb_const_matrix A, kb_net_node node, kb_net_
     if (A.rows == size.cols && A.cols == size.rows && (A.rows == 1 || A.stride == 1))
         A = kb_view(A.data, size.rows, size.cols);
     if (A.rows != size.rows || A.cols != size.cols)
-        return kb_fail(message, KB_BAD_INPUT, "%s of node %zu (%s) must be %zu × %zu, not %zu × %zu",
-                       name, node.index, kb_net_layer_text(node).text, size.rows, size.cols, A.rows, A.cols);
+        return kb_fail(message, KB_BAD_INPUT,
+                       "%s of node %zu (%s) must be %zu × %zu, not %zu × %zu", name, node.index,
+                       kb_net_layer_text(node).text, size.rows, size.cols, A.rows, A.cols);
     if (!(*numbers = kb_alloc(A.rows * A.cols, sizeof **numbers)))
         return kb_no_memory(message);
     kb_part_from_paper(node, part, A, *numbers);
     return KB_OK;
 }
 
-static kb_status take(pass *p, kb_net_node node, kb_net_part part, const char *name, double **numbers)
+static kb_status take(pass *p, kb_net_node node, kb_net_part part, const char *name,
+                      double **numbers)
 {
     if (p->taken < p->count)
         return read_part(p, p->numbers[p->taken++], node, part, name, numbers);
     kb_matrix size = kb_size_on_paper(node, part, p->batch.count);
-    return kb_fail(p->error.message, KB_BAD_INPUT, "%s of node %zu (%s) are missing: %zu × %zu numbers",
-                   name, node.index, kb_net_layer_text(node).text, size.rows, size.cols);
+    return kb_fail(p->error.message, KB_BAD_INPUT,
+                   "%s of node %zu (%s) are missing: %zu × %zu numbers", name, node.index,
+                   kb_net_layer_text(node).text, size.rows, size.cols);
 }
 
 static kb_status take_parameters(pass *p, kb_net_node node)
 {
     size_t left = kb_net_parameters_of(node);
-    for (kb_net_part part = kb_net_layer_of(node)->sharing == KB_OWN_WEIGHTS ? KB_WEIGHTS : KB_BIASES;
+    for (kb_net_part part = kb_net_layer_of(node)->sharing == KB_OWN_WEIGHTS ? KB_WEIGHTS
+                                                                             : KB_BIASES;
          left > 0 && part <= KB_BIASES; part++) {
         kb_const_matrix present = kb_net_read(node, part);
         if (!present.data)
@@ -89,8 +93,8 @@ static kb_status take_numbers(pass *p)
         p->batch.inputs[k] = kb_double_samples(p->inputs[k]);
     }
     if (p->taken < p->count)
-        return kb_fail(p->error.message, KB_BAD_INPUT, "the layers take %zu matrices, and %zu are given",
-                       p->taken, p->count);
+        return kb_fail(p->error.message, KB_BAD_INPUT,
+                       "the layers take %zu matrices, and %zu are given", p->taken, p->count);
     return KB_OK;
 }
 
@@ -105,7 +109,9 @@ static kb_status check_graph(pass *p)
     while (i < count && needed[i])
         i++;
     kb_free(needed);
-    return i == count ? KB_OK : kb_fail(p->error.message, KB_BAD_INPUT, "node %zu does not lead to the output", i);
+    return i == count
+               ? KB_OK
+               : kb_fail(p->error.message, KB_BAD_INPUT, "node %zu does not lead to the output", i);
 }
 
 static kb_status show(pass *p, size_t index, kb_net_part part, kb_trace trace)
@@ -114,7 +120,8 @@ static kb_status show(pass *p, size_t index, kb_net_part part, kb_trace trace)
     kb_matrix A = kb_part_on_paper(node, part);
     if (!A.data)
         return kb_no_memory(p->error.message);
-    bool stop = KB_TRACE(trace, p->steps, kb_count("node", index), kb_words("layer", kb_net_layer_text(node).text),
+    bool stop = KB_TRACE(trace, p->steps, kb_count("node", index),
+                         kb_words("layer", kb_net_layer_text(node).text),
                          KB_GRID(part == KB_VALUES ? "output" : "gradient", A));
     p->steps++;
     kb_free(A.data);
@@ -128,10 +135,12 @@ static kb_status check_without_loss(pass *p, kb_net_check *check)
     kb_const_matrix y = kb_net_read(p->last, KB_VALUES);
     double *t = y.data ? kb_alloc(y.rows * y.cols, sizeof *t) : NULL;
     kb_net *copy = NULL;
-    kb_status status = t ? kb_net_copy(p->last.net, KB_DOUBLE, &copy, &p->error) : kb_no_memory(p->error.message);
+    kb_status status =
+        t ? kb_net_copy(p->last.net, KB_DOUBLE, &copy, &p->error) : kb_no_memory(p->error.message);
     kb_net_node loss = {0};
     if (status == KB_OK) {
-        loss = kb_net_squared_error(kb_net_node_at(copy, p->last.index), kb_net_input(copy, kb_net_shape_of(p->last)));
+        loss = kb_net_squared_error(kb_net_node_at(copy, p->last.index),
+                                    kb_net_input(copy, kb_net_shape_of(p->last)));
         status = kb_net_status(copy, &p->error);
     }
     if (status == KB_OK) {
@@ -149,7 +158,8 @@ static kb_status check_without_loss(pass *p, kb_net_check *check)
 static kb_status go_backward(pass *p, kb_const_matrix upstream, kb_net_pass_result *result)
 {
     if (p->has_loss && upstream.data)
-        return kb_fail(p->error.message, KB_BAD_INPUT, "a loss starts the gradient itself, so none may be given");
+        return kb_fail(p->error.message, KB_BAD_INPUT,
+                       "a loss starts the gradient itself, so none may be given");
     if (p->has_loss) {
         kb_net_check_gradient(p->last, &p->batch, NULL, &result->check);
         return kb_net_gradient(p->last, &p->batch, &result->loss, &p->error);

@@ -122,8 +122,8 @@ static kb_status finish(kb_document *doc, const solution *s, const char *exact_r
         kb_add_exact(doc, exact_residual, NULL, &s->exact->squared_residual, 0);
     }
     if (s->residual_label) {
-        double residual =
-            is_exact(s) && s->rank == 1 ? sqrt(s->exact->squared_residual.numbers[0]) : result->residual;
+        double residual = is_exact(s) && s->rank == 1 ? sqrt(s->exact->squared_residual.numbers[0])
+                                                      : result->residual;
         kb_add(doc, rounded ? s->residual_label : NULL, kb_real("residual", residual));
     }
     kb_add(doc, rounded ? "backward error" : NULL,
