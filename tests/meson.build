@@ -10,6 +10,7 @@ subdir('io')
 subdir('check')
 subdir('report')
 subdir('cli')
+subdir('manual')
 subdir('fuzz')
 
 tests = executable('kobai-tests', test_sources,

@@ -54,20 +54,32 @@ static const spelling *find(const spelling *table, size_t count, const char *tex
     return NULL;
 }
 
+/* The character with which `text` begins, if it needs math mode. Returns its bytes, or 0. */
+static size_t add_symbol(kb_text *out, const char *text, const char *before, const char *after)
+{
+    const spelling *letter = FIND(greek, text), *s = letter ? letter : FIND(signs, text);
+    if (s)
+        kb_text_format(out, "%s%s%s%s", before, letter ? "\\" : "", s->to, after);
+    return s ? strlen(s->from) : 0;
+}
+
+static size_t add_character(kb_text *out, const char *text, const char *before, const char *after)
+{
+    const spelling *s = FIND(reserved, text);
+    size_t length = s ? strlen(s->from) : add_symbol(out, text, before, after);
+    if (s)
+        kb_text_add(out, s->to);
+    else if (length == 0)
+        kb_text_bytes(out, kb_is_control(*text) ? " " : text, ++length);
+    return length;
+}
+
+#define IN_TEXT "\\ensuremath{", "}"
+
 void kb_latex_text(kb_text *out, const char *text)
 {
-    while (*text) {
-        const spelling *s;
-        if ((s = FIND(reserved, text)))
-            kb_text_add(out, s->to);
-        else if ((s = FIND(greek, text)))
-            kb_text_format(out, "\\ensuremath{\\%s}", s->to);
-        else if ((s = FIND(signs, text)))
-            kb_text_format(out, "\\ensuremath{%s}", s->to);
-        else
-            kb_text_bytes(out, kb_is_control(*text) ? " " : text, 1);
-        text += s ? strlen(s->from) : 1;
-    }
+    while (*text)
+        text += add_character(out, text, IN_TEXT);
 }
 
 static bool is_letter(char c)
@@ -98,12 +110,60 @@ void kb_latex_name(kb_text *out, const char *name)
         kb_text_bytes(out, name, 1);
     } else {
         kb_text_add(out, "\\text{");
-        kb_latex_text(out, name);
+        while (*name) /* Markdown's typesetters have no \ensuremath */
+            name += add_character(out, name, "}{", "}\\text{");
         kb_text_add(out, "}");
         return;
     }
     if (digits < length)
         kb_text_format(out, "_{%s}", name + digits);
+}
+
+static size_t count_digits(const char *text)
+{
+    return text[0] == '0' ? 0 : strspn(text, "0123456789");
+}
+
+/* A stop that goes on, as in a file's name or a decimal, ends no word. */
+static bool ends_word(const char *text)
+{
+    return strchr(" ,;:)*", text[0]) || (text[0] == '.' && strchr(" ", text[1]));
+}
+
+/* A word such as x1, 18/5 or x^2, if `text` begins with one. Returns its bytes, or 0. */
+static size_t add_math_word(kb_text *out, const char *text)
+{
+    int above = (int)count_digits(text),
+        below = above && text[above] == '/' ? (int)count_digits(text + above + 1) : 0;
+    if (below && ends_word(text + above + 1 + below)) {
+        kb_text_format(out, "\\ensuremath{\\frac{%.*s}{%.*s}}", above, text, below,
+                       text + above + 1);
+        return (size_t)above + 1 + (size_t)below;
+    }
+    if (!is_letter(text[above]))
+        return 0;
+    const char *letter = text + above, *caret = letter + 1 + count_digits(letter + 1);
+    int index = (int)(caret - letter) - 1, power = *caret == '^' ? (int)count_digits(caret + 1) : 0;
+    const char *end = power ? caret + 1 + power : caret;
+    if (index + power == 0 || index > 2 || (above && *letter == 'e') ||
+        !(ends_word(end) || strncmp(end, "/∂", strlen("/∂")) == 0))
+        return 0;
+    kb_text_format(out, "\\ensuremath{%.*s", above + 1, text);
+    if (index)
+        kb_text_format(out, "_{%.*s}", index, letter + 1);
+    if (power)
+        kb_text_format(out, "^{%.*s}", power, caret + 1);
+    kb_text_add(out, "}");
+    return (size_t)(end - text);
+}
+
+void kb_latex_prose(kb_text *out, const char *text)
+{
+    for (bool at_start = true; *text;) {
+        size_t length = at_start ? add_math_word(out, text) : 0;
+        at_start = strchr(" (*", *text) || strncmp(text, "∂", strlen("∂")) == 0;
+        text += length ? length : add_character(out, text, IN_TEXT);
+    }
 }
 
 void kb_latex_number(kb_text *out, const char *number)

@@ -7,6 +7,9 @@
 /* For running text. Greek letters and mathematical signs become commands that pdflatex knows. */
 void kb_latex_text(kb_text *out, const char *text);
 
+/* The same, with words such as x1 and 18/5 set as the mathematics around them is. */
+void kb_latex_prose(kb_text *out, const char *text);
+
 /* A variable's name, for math mode: x, b_{1} for b1, \alpha, \text{flow rate}. */
 void kb_latex_name(kb_text *out, const char *name);
 

@@ -14,6 +14,7 @@ sources += files(
   'eigen.c',
   'eigensystem.c',
   'lagrangian.c',
+  'latex_width.c',
   'matrix_function.c',
   'einsum.c',
   'fit.c',

@@ -1,7 +1,6 @@
 test_sources += files(
   'test_likelihood_commands.c',
   'test_arguments.c',
-  'test_manual.c',
   'test_solve_sparse.c',
   'test_match_command.c',
   'test_diff.c',

@@ -1,39 +1,7 @@
 /* The manual is true: every command shown in it, or in the help, runs and prints what is shown. */
-#include "support/test.h"
+#include "manual/pages.h"
 
-#include "core/text.h"
-
-#include <glob.h>
 #include <unistd.h>
-
-/* Runs a line in the shell, beside the examples' data but outside the source, so that it may
- * write files. Messages count as output. */
-static outcome run_line(const char *line)
-{
-    kb_text script = {0};
-    kb_text_format(&script,
-                   "cd '%s' && ln -sfn '%s/examples' . && kobai() { '%s' \"$@\"; } && { %s\n} 2>&1",
-                   scratch_path("."), KOBAI_SOURCE, KOBAI_COMMAND, line);
-    outcome run = run_program(NULL, (const char *const[]){"sh", "-c", script.data, NULL});
-    kb_free(script.data);
-    return run;
-}
-
-static size_t line_length(const char *text)
-{
-    return strcspn(text, "\n");
-}
-
-static const char *next_line(const char *text)
-{
-    text += line_length(text);
-    return text + (*text == '\n');
-}
-
-static bool starts(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 static bool ends_output(const char *shown)
 {
@@ -70,43 +38,55 @@ TEST(shown_output_is_compared_line_by_line)
     ck_assert(!matches("a\n...\nd\n```", "a\nb\n") && !matches("a\n```", "a\nb\n"));
 }
 
-static size_t check_page(const char *path)
+/* These name every fault of a page on stderr, and count them. */
+static size_t check_commands(const char *path, const char *page)
 {
-    char *page = NULL;
-    size_t size, commands = 0;
-    FILE *file = fopen(path, "r");
-    ck_assert(file && getdelim(&page, &size, '\0', file) > 0 && fclose(file) == 0);
-    bool in_console = false;
-    for (const char *at = page; *at; at = next_line(at)) {
-        if (starts(at, "```"))
-            in_console = starts(at, "```console");
-        if (!in_console || !starts(at, "$ "))
-            continue;
-        kb_text line = {0};
-        for (kb_text_bytes(&line, at + 2, line_length(at + 2));
-             line.data[line.length - 1] == '\\';) {
-            at = next_line(at);
-            kb_text_format(&line, "\n%.*s", (int)line_length(at), at);
-        }
+    size_t faults = 0;
+    kb_text line = {0};
+    for (const char *at = page; (at = next_command(page, at, &line));) {
         const char *printed = run_line(line.data).out;
-        ck_assert_msg(matches(next_line(at), printed), "%s: %s prints\n%.3500s", path, line.data,
-                      printed);
-        kb_free(line.data);
-        commands++;
+        if (!matches(at, printed))
+            faults += fprintf(stderr, "%s: %s prints\n%.3500s\n", path, line.data, printed) > 0;
     }
-    free(page);
-    return commands;
+    kb_free(line.data);
+    return faults;
+}
+
+static size_t check_links(const char *path, const char *page)
+{
+    size_t faults = 0;
+    for (const char *at = page; (at = strstr(at, "](")); at++) {
+        kb_text target = {0};
+        int folder = (int)(strrchr(path, '/') - path), length = (int)strcspn(at + 2, "#)");
+        kb_text_format(&target, "%.*s/%.*s", folder, path, length, at + 2);
+        if (!starts(at, "](http") && !in_block(page, at, "") && access(target.data, F_OK) != 0)
+            faults += fprintf(stderr, "%s: there is no %s\n", path, target.data) > 0;
+        kb_free(target.data);
+    }
+    return faults;
+}
+
+static void expect_no_faults(size_t (*check)(const char *path, const char *page))
+{
+    glob_t pages = find_pages(KOBAI_SOURCE "/{README.md,docs/*.md,docs/exercises/*.md}");
+    size_t faults = 0;
+    for (size_t i = 0; i < pages.gl_pathc; i++) {
+        char *page = read_text(pages.gl_pathv[i]);
+        faults += check(pages.gl_pathv[i], page);
+        free(page);
+    }
+    globfree(&pages);
+    ck_assert_uint_eq(faults, 0);
 }
 
 TEST(the_manual_shows_real_output)
 {
-    glob_t pages;
-    ck_assert_int_eq(glob(KOBAI_SOURCE "/{README.md,docs/*.md}", GLOB_BRACE, NULL, &pages), 0);
-    size_t commands = 0;
-    for (size_t i = 0; i < pages.gl_pathc; i++)
-        commands += check_page(pages.gl_pathv[i]);
-    globfree(&pages);
-    ck_assert_uint_gt(commands, 0);
+    expect_no_faults(check_commands);
+}
+
+TEST(the_links_lead_somewhere)
+{
+    expect_no_faults(check_links);
 }
 
 /* Calls `use` with each indented line that follows `heading` in the output. */

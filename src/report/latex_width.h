@@ -1,0 +1,8 @@
+/* How much room LaTeX will need, estimated from its source. */
+#ifndef KB_REPORT_LATEX_WIDTH_H
+#define KB_REPORT_LATEX_WIDTH_H
+
+/* In ems of Computer Modern. It errs on the wide side. */
+double kb_latex_width(const char *source);
+
+#endif
