@@ -142,11 +142,12 @@ static size_t add_math_word(kb_text *out, const char *text)
     }
     if (!is_letter(text[above]))
         return 0;
-    const char *letter = text + above, *caret = letter + 1 + count_digits(letter + 1);
+    const char *letter = text + above, *caret = letter + 1;
+    caret += *caret == '0' ? 1 : count_digits(caret);
     int index = (int)(caret - letter) - 1, power = *caret == '^' ? (int)count_digits(caret + 1) : 0;
     const char *end = power ? caret + 1 + power : caret;
     if (index + power == 0 || index > 2 || (above && *letter == 'e') ||
-        !(ends_word(end) || strncmp(end, "/∂", strlen("/∂")) == 0))
+        !(ends_word(end) || *end == '/'))
         return 0;
     kb_text_format(out, "\\ensuremath{%.*s", above + 1, text);
     if (index)
@@ -161,7 +162,13 @@ void kb_latex_prose(kb_text *out, const char *text)
 {
     for (bool at_start = true; *text;) {
         size_t length = at_start ? add_math_word(out, text) : 0;
-        at_start = strchr(" (*", *text) || strncmp(text, "∂", strlen("∂")) == 0;
+        int power = strncmp(text, ")^", 2) == 0 ? (int)count_digits(text + 2) : 0;
+        if (power) {
+            kb_text_format(out, ")\\ensuremath{{}^{%.*s}}", power, text + 2);
+            length = 2 + (size_t)power;
+        }
+        at_start = strchr(" (*", *text) || (at_start && *text == '-') ||
+                   (*text == '/' && is_letter(text[1])) || strncmp(text, "∂", strlen("∂")) == 0;
         text += length ? length : add_character(out, text, IN_TEXT);
     }
 }

@@ -21,7 +21,7 @@ static const struct {
     {"roots \"'<b>&'^2=2; 'a_1%'=1; '=1+1'=3\" --from " POINT, false},
     {"minimize \"" FORMULA "\" --from " POINT, false},
     {"minimize \"" FORMULA "\" --subject-to \"" PROGRAM "=1\"", false},
-    {"minimize \"" FORMULA "\" --check " POINT, false},
+    {"minimize \"" FORMULA "\" --check '[1 1 1]'", false},
     {"lp \"max " PROGRAM "; " PROGRAM "<=1\" --dual", false},
     {"lp \"max " PROGRAM "; " PROGRAM "<=1\" --method revised --no-presolve", false},
     {"qp \"min " FORMULA "; " PROGRAM "<=1\"", false},
@@ -35,6 +35,15 @@ static const struct {
     {"pca t.csv --reconstruct", true},
     {"whiten t.csv", true},
     {"svm t.csv --target class --predict t.csv", true},
+    {"line t.csv --errors input", true},
+    {"likelihood \"log(r) - r*'<b>&'*'a_1%'*'=1+1'\" t.csv --from r=1", false},
+    {"gaussian t.csv", false},
+    {"gp t.csv --target 3", false},
+    {"train 'affine outputs' --data t.csv --target class --epochs 2", false},
+    {"predict t.safetensors t.csv", true},
+    {"tune 'affine outputs' --data t.csv --target class --search rate=0.01..0.1 --trials 2 "
+     "--epochs 2",
+     false},
     {"perceptron t.csv --target class", false},
 };
 
@@ -69,6 +78,9 @@ TEST_EACH(names_stay_text, KB_LENGTH(commands))
     scratch_file("arcs.csv", "from,to,weight\n<b>&,a_1%,1\na_1%,=1+1,2\n");
     scratch_file("items.csv", "item,weight,value\n<b>&,1,2\na_1%,2,3\n=1+1,3,4\n");
     const char *line = commands[_i].line;
+    if (starts(line, "predict"))
+        output_of("train 'affine outputs' --data t.csv --target class",
+                  "--epochs 2 --out t.safetensors");
     const char *text = output_of(line, "--steps --format latex");
     expect_contains(text, "\\&");
     expect_none(text, "<b>");

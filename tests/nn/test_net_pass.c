@@ -38,7 +38,7 @@ TEST(numbers_that_do_not_fit_are_named)
     expect_refused(run_kobai("layers", "softmax", "[1 2]", "--labels", "[0]"), "leave out");
     expect_refused(run_kobai("layers", "relu", "[1]", "--backward", "--predicting"),
                    "training only");
-    ck_assert_int_eq(run_kobai("layers", "scale 1e300", "[1e300]").exit_status, 1);
+    ck_assert_int_eq(run_kobai("layers", "multiply input", "[1e300]").exit_status, 1);
 }
 
 static kb_status pass_and_print(void *stream)

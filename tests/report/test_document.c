@@ -165,3 +165,42 @@ TEST(printers_report_their_failures)
     expect_status(kb_print_vector(full, &one, 1, &options), KB_BAD_INPUT);
     fclose(full);
 }
+
+static char *latex_of_matrix(size_t rows, size_t cols)
+{
+    static double entries[40 * 12];
+    for (size_t k = 0; k < rows * cols; k++)
+        entries[k] = 1000000.0 + (double)k;
+    char *text;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    kb_print_options options = kb_print_defaults();
+    options.format = KB_LATEX;
+    expect_status(kb_print_matrix(stream, kb_view(entries, rows, cols), &options), KB_OK);
+    fclose(stream);
+    return text;
+}
+
+TEST(latex_deals_out_what_is_too_large_for_a_page)
+{
+    for (size_t rows = 2; rows <= 40; rows += 38) {
+        char *text = latex_of_matrix(rows, 12);
+        expect_contains(text, rows == 2 ? "\\right.\\cdots" : "columns 1 to");
+        for (size_t k = 0; k < rows * 12; k++) {
+            char entry[KB_NUMBER_SIZE];
+            kb_format_into(entry, sizeof entry, "%zu", 1000000 + k);
+            expect_contains(text, entry);
+            ck_assert(!strstr(strstr(text, entry) + 1, entry));
+        }
+        free(text);
+    }
+}
+
+TEST(latex_prose_sets_indices_and_fractions_but_not_names)
+{
+    kb_text text = {0};
+    kb_latex_prose(&text, "x2 at 18/5. G01, a1.csv, 1/2/2020, 1e5, (a)^2");
+    ck_assert_str_eq(text.data, "\\ensuremath{x_{2}} at \\ensuremath{\\frac{18}{5}}. G01, a1.csv, "
+                                "1/2/2020, 1e5, (a)\\ensuremath{{}^{2}}");
+    kb_free(text.data);
+}

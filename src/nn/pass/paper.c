@@ -13,14 +13,17 @@ static bool is_filters(kb_net_node node, kb_net_part part)
            (part == KB_WEIGHTS || part == KB_WEIGHT_GRADIENT);
 }
 
+static kb_net_shape operand_of(kb_net_node node)
+{
+    return kb_net_shape_of(kb_net_node_at(node.net, kb_net_layer_of(node)->operands[0]));
+}
+
 /* The shape of one sample or one filter; a single pixel if the part is written as it is stored. */
 static kb_net_shape block_of(kb_net_node node, kb_net_part part)
 {
     const kb_layer *layer = kb_net_layer_of(node);
     if (is_filters(node, part))
-        return kb_image_shape(
-            layer->size, layer->size,
-            kb_net_shape_of(kb_net_node_at(node.net, layer->operands[0])).channels);
+        return kb_image_shape(layer->size, layer->size, operand_of(node).channels);
     return is_for_samples(part) ? kb_net_shape_of(node) : kb_flat_shape(1);
 }
 
@@ -31,13 +34,20 @@ static bool is_stacked(kb_net_node node, kb_net_part part, kb_net_shape block)
 
 kb_matrix kb_size_on_paper(kb_net_node node, kb_net_part part, size_t samples)
 {
+    const kb_layer *layer = kb_net_layer_of(node);
     kb_net_shape block = block_of(node, part);
-    kb_const_matrix stored = is_for_samples(part) ? kb_view(NULL, samples, kb_shape_size(block))
-                                                  : kb_net_read(node, part);
-    if (!is_stacked(node, part, block))
-        return kb_matrix_of(NULL, stored.rows, stored.cols);
-    size_t blocks = is_filters(node, part) ? stored.cols : stored.rows;
-    return kb_matrix_of(NULL, blocks * block.channels * block.height, block.width);
+    size_t units = kb_net_shape_of(node).channels;
+    if (is_stacked(node, part, block))
+        return kb_matrix_of(
+            NULL, (is_for_samples(part) ? samples : units) * block.channels * block.height,
+            block.width);
+    if (is_for_samples(part))
+        return kb_matrix_of(NULL, samples, units);
+    if (layer->kind == KB_LAYER_OWN)
+        return kb_matrix_of(NULL, 1, kb_net_parameters_of(node));
+    bool is_matrix =
+        layer->kind == KB_LAYER_AFFINE && (part == KB_WEIGHTS || part == KB_WEIGHT_GRADIENT);
+    return kb_matrix_of(NULL, is_matrix ? kb_shape_size(operand_of(node)) : 1, units);
 }
 
 /* Where entry (i, j) of the written matrix is stored. */
@@ -56,12 +66,12 @@ static size_t place_of(kb_net_node node, kb_net_part part, size_t rows, size_t c
 
 kb_matrix kb_part_on_paper(kb_net_node node, kb_net_part part)
 {
-    kb_matrix A = kb_size_on_paper(node, part, kb_net_read(node, part).rows);
-    const double *stored = kb_net_read(node, part).data;
-    A.data = stored ? kb_alloc(A.rows * A.cols, sizeof *A.data) : NULL;
+    kb_const_matrix stored = kb_net_read(node, part);
+    kb_matrix A = kb_size_on_paper(node, part, stored.rows);
+    A.data = stored.data ? kb_alloc(A.rows * A.cols, sizeof *A.data) : NULL;
     for (size_t i = 0; A.data && i < A.rows; i++)
         for (size_t j = 0; j < A.cols; j++)
-            KB_AT(A, i, j) = stored[place_of(node, part, A.rows, A.cols, i, j)] + 0.0;
+            KB_AT(A, i, j) = stored.data[place_of(node, part, A.rows, A.cols, i, j)] + 0.0;
     return A;
 }
 

@@ -4,8 +4,8 @@
 
 #include <kobai/backprop.h>
 
-/* A part as it is written. Release its data with kb_free. It has no rows if the node has no such
- * part, and otherwise no data without memory. */
+/* A part that the node has, as it is written. Release its data, NULL without memory, with kb_free.
+ */
 kb_matrix kb_part_on_paper(kb_net_node node, kb_net_part part);
 
 /* The size that the part has on paper, with that many samples if it is values or a gradient. */

@@ -64,10 +64,8 @@ static kb_status take_parameters(pass *p, kb_net_node node)
     for (kb_net_part part = kb_net_layer_of(node)->sharing == KB_OWN_WEIGHTS ? KB_WEIGHTS
                                                                              : KB_BIASES;
          left > 0 && part <= KB_BIASES; part++) {
-        kb_const_matrix present = kb_net_read(node, part);
-        if (!present.data)
-            return kb_no_memory(p->error.message);
-        left -= present.rows * present.cols;
+        kb_matrix size = kb_size_on_paper(node, part, 0);
+        left -= size.rows * size.cols;
         double *numbers = NULL;
         KB_TRY(take(p, node, part, part == KB_WEIGHTS ? "the weights" : "the biases", &numbers));
         kb_status status = kb_net_write(node, part, numbers, &p->error);
