@@ -171,8 +171,8 @@ static char *latex_of_matrix(size_t rows, size_t cols)
     static double entries[40 * 12];
     for (size_t k = 0; k < rows * cols; k++)
         entries[k] = 1000000.0 + (double)k;
-    char *text;
-    size_t size;
+    static char *text;
+    static size_t size;
     FILE *stream = open_memstream(&text, &size);
     kb_print_options options = kb_print_defaults();
     options.format = KB_LATEX;
