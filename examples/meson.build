@@ -13,6 +13,7 @@ examples = [
   'constrained',
   'fit_curve',
   'fit_function',
+  'fit_blocks',
   'linear_program',
   'linear_program_warm',
   'quadratic_program',

@@ -1,4 +1,4 @@
-foreach name : ['inspect_layers', 'minimize_network', 'own_layer', 'pass']
+foreach name : ['build_network', 'inspect_layers', 'minimize_network', 'own_layer', 'pass']
   test('example ' + name, executable(name, name + '.c', dependencies: kobai_dep), suite: 'examples')
 endforeach
 
