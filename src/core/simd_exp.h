@@ -13,13 +13,14 @@ KB_INLINE kb_vec kb_vexp_moderate(kb_vec x)
     kb_vec shifted = x * M_LOG2E + to_integer, n = shifted - to_integer;
     kb_vec r = (x - n * 0x1.62e42feep-1) - n * 0x1.a39ef35793c76p-33; /* log 2, in two parts */
     double factorial = 6227020800;
-    kb_vec series = kb_splat(1 / factorial);
-#pragma GCC unroll 13
-    for (int k = 13; k > 0; k--) {
-        factorial /= k;
-        series = series * r + 1 / factorial;
+    kb_vec square = r * r, odd = kb_splat(1 / factorial), even = kb_splat(13 / factorial);
+#pragma GCC unroll 6
+    for (int power = 11; power > 0; power -= 2) { /* two short chains in place of a long one */
+        factorial /= (power + 2) * (power + 1);
+        odd = odd * square + 1 / factorial;
+        even = even * square + power / factorial;
     }
-    return (kb_vec)((kb_bits)series + ((kb_bits)shifted << 52));
+    return (kb_vec)((kb_bits)(even + r * odd) + ((kb_bits)shifted << 52));
 }
 
 #endif

@@ -3,10 +3,10 @@
 
 static void add(const kb_work *w)
 {
-    const bool relu = w->stage->relu;
+    const real least = w->stage->relu ? 0 : -(real)INFINITY;
     KB_EACH_NUMBER (w, i) {
         real sum = w->x[i] + w->t[i];
-        w->y[i] = relu & (sum <= 0) ? 0 : sum;
+        w->y[i] = sum < least ? least : sum;
     }
 }
 

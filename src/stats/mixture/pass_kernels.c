@@ -1,6 +1,7 @@
 #include "stats/mixture/pass_kernels.h"
 
 #include "core/memory.h"
+#include "core/simd_exp.h"
 #include "core/simd_math.h"
 #include "core/simd_words.h"
 #include "stats/mixture/pick.h"
@@ -188,24 +189,6 @@ static void log_joint(kb_const_matrix X, const kb_gaussians *shared, const kb_mi
     }
 }
 
-/* eˣ for −700 ≤ x ≤ 0, as 2ⁿeᵗ with |t| ≤ ½ log 2 and Taylor's series to t¹³. Without the other
- * cases, and inline, it takes half the time of SLEEF's. */
-KB_INLINE kb_vec exp_of_negative(kb_vec x)
-{
-    const double shifter = 0x1.8p52, log2_high = 0x1.62e42feep-1, log2_low = 0x1.a39ef35793c76p-33;
-    kb_vec shifted = x * M_LOG2E + shifter, n = shifted - shifter; /* n ends the mantissa */
-    kb_vec t = x - n * log2_high - n * log2_low, square = t * t;
-    double factorial = 6227020800; /* 13! */
-    kb_vec odd = kb_splat(1 / factorial), even = kb_splat(13 / factorial);
-    UNROLLED
-    for (int power = 11; power > 0; power -= 2) {
-        factorial /= (power + 2) * (power + 1);
-        odd = odd * square + 1 / factorial;
-        even = even * square + power / factorial;
-    }
-    return (kb_vec)((kb_bits)(even + t * odd) + ((kb_bits)shifted << 52));
-}
-
 /* R becomes exp(R − largest), and `totals` its sum over the components. */
 static void exponentiate(const kb_gaussians *g, const kb_mixture_block *block)
 {
@@ -216,7 +199,7 @@ static void exponentiate(const kb_gaussians *g, const kb_mixture_block *block)
     for (double *r = R; r < end; r += PITCH) {
         for (size_t i = 0; i < count; i += KB_LANES) {
             kb_vec gap = kb_load(r + i) - kb_load(largest + i);
-            kb_vec share = kb_select(gap > cutoff, exp_of_negative(kb_vmax(gap, cutoff)), zero);
+            kb_vec share = kb_select(gap > cutoff, kb_vexp_moderate(kb_vmax(gap, cutoff)), zero);
             kb_store(r + i, share);
             kb_store(totals + i, r == R ? share : kb_load(totals + i) + share);
         }
