@@ -35,6 +35,7 @@ typedef enum kb_schedule_kind {
     KB_STEPPED_RATE, /* times `factor` after every `period` epochs */
     KB_LINEAR_RATE,  /* 1 − t/T */
     KB_COSINE_RATE,  /* (1 + cos(π t/T)) / 2 */
+    KB_INVERSE_RATE, /* 1 / (1 + t/period), so that here `period` counts steps */
 } kb_schedule_kind;
 
 typedef struct kb_rate_schedule {

@@ -87,6 +87,8 @@ static void add_rule(kb_document *doc, const kb_train_options *chosen)
         kb_text_format(&text, ", times %g after each epoch", schedule.factor);
     else if (schedule.kind == KB_STEPPED_RATE)
         kb_text_format(&text, ", times %g every %zu epochs", schedule.factor, schedule.period);
+    else if (schedule.kind == KB_INVERSE_RATE)
+        kb_text_format(&text, " / (1 + step/%zu)", schedule.period);
     else if (schedule.kind != KB_CONSTANT_RATE)
         kb_text_format(&text, ", falling to 0 along a %s",
                        schedule.kind == KB_LINEAR_RATE ? "line" : "cosine");

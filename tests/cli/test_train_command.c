@@ -123,6 +123,17 @@ static void expect_same_weights(const char *first, const char *second)
     kb_safetensors_free(b);
 }
 
+TEST(a_preset_has_a_falling_rate_unless_one_is_given)
+{
+    outcome run = run_kobai("train", "two-layer", "--data", rings, "--target", "class", "--epochs",
+                            "151", JSON);
+    expect_answer(number_at(run, "history.150.rate"), 0.003 / (1 + 150.0 / 600));
+    run = run_kobai("train", "two-layer", "--data", rings, "--target", "class", "--epochs", "3",
+                    "--rate", "0.01", JSON);
+    expect_answer(number_at(run, "history.2.rate"), 0.01);
+}
+END_TEST
+
 #define TRAIN_ON_RINGS                                                                             \
     "train", "affine 8, batchnorm, relu, dropout 0.2, affine 2", "--data", rings, "--target",      \
         "class", "--batch-size", "16", "--threads", "1"

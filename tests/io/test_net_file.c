@@ -155,7 +155,8 @@ TEST(weights_that_overflowed_are_not_saved)
     kb_learner_step(learner, &batch, &options, NULL, NULL);
     double w;
     expect_status(kb_net_get_parameters(y.net, &w, NULL), KB_OK);
-    ck_assert((kb_net_save(y, scratch_path("overflowed"), NULL, NULL) == KB_OK) == (isfinite(w) != 0));
+    ck_assert((kb_net_save(y, scratch_path("overflowed"), NULL, NULL) == KB_OK) ==
+              (isfinite(w) != 0));
     ck_assert((access(scratch_path("overflowed"), F_OK) == 0) == (isfinite(w) != 0));
     kb_learner_free(learner);
     kb_net_free(y.net);

@@ -1,12 +1,17 @@
 #include "net/options.h"
 
+#include <kobai/net_text.h>
+
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     FEWEST_STEPS = 3000, /* which five epochs of MNIST have */
     MOST_USUAL_EPOCHS = 2000,
+    HALF_LIFE = 600,
 };
+
+static const double preset_rate = 0.003;
 
 const cli_option cli_training_options[] = {
     {"data", "PATH", "a folder with MNIST's four IDX files, or a table"},
@@ -19,15 +24,16 @@ const cli_option cli_training_options[] = {
     {"epochs", "N", "passes over the data (5, or enough for 3000 steps, up to 2000)"},
     {"batch-size", "N", "rows in a step (100)"},
     {"method", "NAME", "sgd, momentum, adagrad, rmsprop or adam (the default)"},
-    {"rate", "R", "the learning rate (0.001)"},
+    {"rate", "R", "the learning rate (0.001; a preset has 0.003 with the schedule inverse)"},
     {"momentum", "M", "for momentum: the part of the last step that is kept (0.9)"},
     {"decay", "D", "for rmsprop: the part of the mean square that is kept (0.99)"},
     {"beta1", "B", "for adam: the part of the mean gradient that is kept (0.9)"},
     {"beta2", "B", "for adam: the part of the mean square that is kept (0.999)"},
     {"epsilon", "E", "for adagrad, rmsprop and adam: added to the divisor (1e-7)"},
-    {"schedule", "NAME", "of the rate: constant (the default), step, linear or cosine"},
+    {"schedule", "NAME", "of the rate: constant (the default), step, linear, cosine or inverse"},
     {"step-factor", "F", "for the schedule step: what the rate is multiplied by (0.5)"},
     {"step-period", "N", "and after how many epochs each time (1)"},
+    {"half-life", "N", "for the schedule inverse: the rate is divided by 1 + step/N (600)"},
     {"warm-up", "N", "steps over which the rate first rises from 0 (0)"},
     {"weight-decay", "L", "adds L/2 times the sum of the squared weights to the loss (0)"},
     {"init", "NAME", "the first weights: xavier, he, or a standard deviation (he before a relu)"},
@@ -69,6 +75,7 @@ static const struct {
      1 << KB_RULE_ADAGRAD | 1 << KB_RULE_RMSPROP | 1 << KB_RULE_ADAM},
     {"step-factor", FIELD(options.schedule.factor), false, 0},
     {"step-period", FIELD(options.schedule.period), true, 0},
+    {"half-life", FIELD(options.schedule.period), true, 0},
     {"warm-up", FIELD(options.schedule.warm_up), true, 0},
     {"weight-decay", FIELD(options.weight_decay), false, 0},
     {"patience", FIELD(options.patience), true, 0},
@@ -83,7 +90,7 @@ static const struct {
 
 /* In the order of their enums. */
 static const char *const rules[] = {"sgd", "momentum", "adagrad", "rmsprop", "adam", NULL};
-static const char *const schedules[] = {"constant", "step", "linear", "cosine", NULL};
+static const char *const schedules[] = {"constant", "step", "linear", "cosine", "inverse", NULL};
 static const char *const scalings[] = {"auto", "none", "standard", "common", "whiten", NULL};
 static const char *const initial_weights[] = {"auto", "xavier", "he", NULL};
 
@@ -135,7 +142,9 @@ bool cli_read_recipe(const cli_call *call, cli_recipe *recipe)
     kb_train_options *options = &recipe->options;
     bool has_steps = cli_value(call, "step-factor") || cli_value(call, "step-period");
     int rule = (int)options->rule, scaling = (int)options->scaling;
-    int schedule = has_steps ? KB_STEPPED_RATE : (int)options->schedule.kind;
+    int schedule = has_steps                      ? KB_STEPPED_RATE
+                   : cli_value(call, "half-life") ? KB_INVERSE_RATE
+                                                  : (int)options->schedule.kind;
     size_t seed = options->seed;
     if (!cli_choice(call, "method", rules, &rule) ||
         !cli_choice(call, "schedule", schedules, &schedule) ||
@@ -143,6 +152,14 @@ bool cli_read_recipe(const cli_call *call, cli_recipe *recipe)
         !cli_count_within(call, "seed", 0, UINT32_MAX, &seed))
         return false;
     options->rule = (kb_rule)rule;
+    if (schedule == KB_INVERSE_RATE && options->schedule.kind != KB_INVERSE_RATE)
+        options->schedule.period = HALF_LIFE;
+    if (schedule == KB_STEPPED_RATE && options->schedule.kind == KB_INVERSE_RATE)
+        options->schedule.period = 1;
+    if ((has_steps && schedule != KB_STEPPED_RATE) ||
+        (cli_value(call, "half-life") && schedule != KB_INVERSE_RATE))
+        return cli_fail("--step-factor and --step-period go with --schedule step, and --half-life "
+                        "with inverse");
     options->schedule.kind = (kb_schedule_kind)schedule;
     options->scaling = (kb_scaling_method)scaling;
     options->seed = (uint32_t)seed;
@@ -158,8 +175,23 @@ bool cli_read_recipe(const cli_call *call, cli_recipe *recipe)
     return cli_number(call, "validation", &options->validation_share);
 }
 
-void cli_choose_epochs(const cli_call *call, size_t rows, kb_train_options *options)
+/* At a constant rate the last steps leave the test accuracy to chance, by about 0.01. This decay
+ * does not depend on the length of the run, so a run can still be extended. */
+static void choose_rate(const cli_call *call, const char *layers, kb_train_options *options)
 {
+    if (kb_net_expand_preset(layers) == layers || cli_value(call, "rate") ||
+        cli_value(call, "schedule") || options->rule != KB_RULE_ADAM ||
+        options->schedule.kind != KB_CONSTANT_RATE)
+        return;
+    options->update.rate = preset_rate;
+    options->schedule.kind = KB_INVERSE_RATE;
+    options->schedule.period = HALF_LIFE;
+}
+
+void cli_choose_defaults(const cli_call *call, const char *layers, size_t rows,
+                         kb_train_options *options)
+{
+    choose_rate(call, layers, options);
     if (cli_value(call, "epochs") || options->batch_size == 0)
         return;
     size_t batches = (rows + options->batch_size - 1) / options->batch_size;

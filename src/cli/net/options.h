@@ -25,7 +25,9 @@ bool cli_read_recipe(const cli_call *call, cli_recipe *recipe);
 /* Whether there is an option of this name that takes a number, and whether it must be whole. */
 bool cli_is_numeric_option(const char *name, bool *whole);
 
-/* Unless the call names the epochs, a small data set gets more of them. */
-void cli_choose_epochs(const cli_call *call, size_t rows, kb_train_options *options);
+/* Unless the call says otherwise, a small data set gets more epochs, and a preset a falling rate.
+ */
+void cli_choose_defaults(const cli_call *call, const char *layers, size_t rows,
+                         kb_train_options *options);
 
 #endif

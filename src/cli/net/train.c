@@ -81,7 +81,7 @@ static kb_predictor *prepare(cli_call *call, job *j)
         return NULL;
     kb_data_description *description = &j->data.description;
     if (!j->state)
-        cli_choose_epochs(call, j->data.training.count, &j->recipe.options);
+        cli_choose_defaults(call, layers, j->data.training.count, &j->recipe.options);
     if (!resumed)
         return j->fresh = cli_new_predictor(layers, &j->recipe, &j->data, description);
     if (layers && !has_same_layers(layers, j))

@@ -31,6 +31,8 @@ double kb_scheduled_rate(const kb_train_options *options, size_t step, size_t ba
         share = 1 - done;
     } else if (schedule.kind == KB_COSINE_RATE) {
         share = (1 + cos(M_PI * done)) / 2;
+    } else if (schedule.kind == KB_INVERSE_RATE) {
+        share = 1 / (1 + (double)step / (double)schedule.period);
     }
     if (step < schedule.warm_up)
         share *= (double)(step + 1) / (double)schedule.warm_up;
@@ -72,7 +74,9 @@ kb_status kb_check_train_options(const kb_predictor *predictor, const kb_train_o
     REQUIRE(options->batch_size > 0, "a batch must have at least one row");
     REQUIRE(options->update.rate > 0 && isfinite(options->update.rate),
             "the rate is %g, but must be positive", options->update.rate);
-    REQUIRE(schedule.kind <= KB_COSINE_RATE, "there is no such schedule");
+    REQUIRE(schedule.kind <= KB_INVERSE_RATE, "there is no such schedule");
+    REQUIRE(schedule.kind != KB_INVERSE_RATE || schedule.period > 0,
+            "an inverse rate needs at least 1 step to halve in");
     REQUIRE(schedule.kind != KB_STEPPED_RATE ||
                 (schedule.factor > 0 && schedule.factor <= 1 && schedule.period > 0),
             "a stepped rate needs a factor above 0 and at most 1, and a period of at least 1");

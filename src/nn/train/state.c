@@ -32,7 +32,7 @@ typedef struct head {
     WHOLE(options.epochs, MOST) WHOLE(options.batch_size, MOST) WHOLE(options.rule, KB_RULE_ADAM) \
     REAL(options.update.rate) REAL(options.update.momentum) REAL(options.update.decay) \
     REAL(options.update.beta1) REAL(options.update.beta2) REAL(options.update.epsilon) \
-    WHOLE(options.schedule.kind, KB_COSINE_RATE) REAL(options.schedule.factor) \
+    WHOLE(options.schedule.kind, KB_INVERSE_RATE) REAL(options.schedule.factor) \
     WHOLE(options.schedule.period, MOST) WHOLE(options.schedule.warm_up, MOST) \
     REAL(options.weight_decay) WHOLE(options.scaling, KB_WHITENING_SCALING) \
     WHOLE(options.augmentation.shift, MOST) REAL(options.augmentation.rotation) \
