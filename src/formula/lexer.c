@@ -141,6 +141,12 @@ static kb_status read_token(kb_lexer *lexer, size_t at, kb_token *token)
             return kb_fail_at(lexer->error, lexer->text, token->span,
                               close ? "there is no name between these quotes"
                                     : "this quote begins a name, and is never closed");
+        for (const char *c = s + 1; c < close; c++) {
+            size_t inside = at + (size_t)(c - s);
+            kb_span origin = lexer->folded.origins[inside];
+            if (origin.end - origin.begin == 1 && (unsigned char)*c > 0x7F) /* a stray byte */
+                return refuse_character(lexer, inside);
+        }
         return KB_OK;
     }
     for (size_t k = 0; k < KB_LENGTH(pairs); k++)

@@ -44,7 +44,7 @@ const char *kb_column_name(const kb_document *doc, const kb_value *value, size_t
 /* A number or count as people read it. */
 void kb_round_for_reading(char out[KB_NUMBER_SIZE], const kb_document *doc, kb_cell cell);
 
-/* Each sets out->failed if memory runs out. JSON is false for text that is not UTF-8. */
+/* Each sets out->failed if memory runs out. JSON is false for a key that is not UTF-8. */
 bool kb_write_json(kb_text *out, const kb_document *doc);
 void kb_write_csv(kb_text *out, const kb_document *doc);
 void kb_write_page(kb_text *out, const kb_document *doc);

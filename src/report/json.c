@@ -2,15 +2,37 @@
  * JSON has no NaN or infinity, so they become null. */
 #include "report/entry.h"
 
+#include "core/memory.h"
+
 #include <errno.h>
 #include <jansson.h>
 #include <math.h>
 #include <string.h>
+#include <utf8proc.h>
+
+/* A byte that is not UTF-8, as in the name of a file from another system, becomes U+FFFD. */
+static json_t *text_json(const char *text)
+{
+    json_t *json = json_string(text);
+    if (json)
+        return json;
+    kb_text mended = {0};
+    for (const char *end = text + strlen(text); text < end;) {
+        int32_t character;
+        ssize_t size = utf8proc_iterate((const uint8_t *)text, end - text, &character);
+        kb_text_bytes(&mended, size > 0 ? text : "\uFFFD", size > 0 ? (size_t)size : 3);
+        text += size > 0 ? size : 1;
+    }
+    json = mended.failed ? NULL : json_string(kb_text_string(&mended));
+    errno = json ? 0 : ENOMEM;
+    kb_free(mended.data);
+    return json;
+}
 
 static json_t *cell_json(kb_cell cell)
 {
     if (kb_is_textual(cell.type))
-        return cell.text ? json_string(cell.text) : json_null();
+        return cell.text ? text_json(cell.text) : json_null();
     if (!isfinite(cell.number))
         return json_null();
     if (cell.type == KB_FLAG)

@@ -48,3 +48,13 @@ TEST(a_result_that_cannot_be_written_is_no_success)
     expect_refused(run_program(NULL, (const char *const[]){"sh", "-c", line, NULL}),
                    "cannot write");
 }
+
+TEST(bytes_that_are_not_utf8_are_mended_in_a_path_and_refused_in_a_name)
+{
+    const char *path = scratch_file("caf\xE9.csv", "x,y\n1,2\n2,3\n4,4\n");
+    outcome run = run_kobai("fit", "y = a*x", path, "--format", "json");
+    ck_assert_int_eq(run.exit_status, 0);
+    expect_contains(run.out, "caf\uFFFD.csv");
+    expect_refused(run_kobai("diff", "'i\xFF' + 1"), "0xFF");
+    ck_assert_int_eq(run_kobai("diff", "'é θ' + 1").exit_status, 0);
+}
