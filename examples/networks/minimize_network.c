@@ -1,6 +1,8 @@
 /* A general minimiser trains a small network on XOR. */
-#include <kobai/print.h>
 #include <kobai/train.h>
+
+#include <math.h>
+#include <stdio.h>
 
 int main(void)
 {
@@ -17,7 +19,8 @@ int main(void)
     kb_status status = kb_minimize(&objective, w, NULL, NULL);
     kb_net_set_parameters(net, w, NULL);
     kb_net_predict(y, &problem.batch, outputs, NULL);
-    kb_print_vector(stdout, outputs, 4, NULL);
+    for (int k = 0; k < 4; k++)
+        printf("%g xor %g = %.6f\n", inputs[2 * k], inputs[2 * k + 1], fabs(outputs[k]));
     kb_net_free(net);
     return status != KB_OK;
 }

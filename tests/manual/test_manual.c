@@ -66,6 +66,57 @@ static size_t check_links(const char *path, const char *page)
     return faults;
 }
 
+/* Whether the lines of a block are consecutive lines of the program, apart from indentation. */
+static bool is_excerpt(const char *block, const char *program)
+{
+    for (; *program; program = next_line(program)) {
+        const char *a = block, *b = program;
+        for (; !starts(a, "```"); a = next_line(a), b = next_line(b)) {
+            a += strspn(a, " "), b += strspn(b, " ");
+            if (strncmp(a, b, line_length(a) + 1) != 0)
+                break;
+        }
+        if (starts(a, "```"))
+            return true;
+    }
+    return false;
+}
+
+TEST(an_excerpt_is_compared_line_by_line)
+{
+    ck_assert(is_excerpt("b;\nc;\n```", "a;\n    b;\n    c;\nd;\n"));
+    ck_assert(!is_excerpt("a;\nc;\n```", "a;\nb;\nc;\n") && !is_excerpt("a\n```", "a;\n"));
+}
+
+/* The experiments on images are compiled and run on a few, but their figures need them all. */
+static bool is_shown_running(const char *block, const char *page, const char *example)
+{
+    char *program = read_text(example);
+    const char *name = strrchr(example, '/') + 1;
+    kb_text command = {0};
+    kb_text_format(&command, "\n$ ./%.*s\n", (int)strcspn(name, "."), name);
+    bool shown = is_excerpt(block, program) && (strstr(page, command.data) || strstr(program, "\"fashion.h\""));
+    kb_free(command.data);
+    free(program);
+    return shown;
+}
+
+static size_t check_programs(const char *path, const char *page)
+{
+    glob_t examples = find_pages(KOBAI_SOURCE "/examples/{,networks/}*.c");
+    size_t faults = 0;
+    for (const char *at = page; (at = strstr(at, "\n```c\n"));) {
+        at = next_line(at + 1);
+        size_t k = 0;
+        while (k < examples.gl_pathc && !is_shown_running(at, page, examples.gl_pathv[k]))
+            k++;
+        if (k == examples.gl_pathc)
+            faults += fprintf(stderr, "%s: this is no part of an example that the page runs:\n%.200s\n", path, at) > 0;
+    }
+    globfree(&examples);
+    return faults;
+}
+
 static void expect_no_faults(size_t (*check)(const char *path, const char *page))
 {
     glob_t pages = find_pages(KOBAI_SOURCE "/{README.md,docs/*.md,docs/exercises/*.md}");
@@ -82,6 +133,11 @@ static void expect_no_faults(size_t (*check)(const char *path, const char *page)
 TEST(the_manual_shows_real_output)
 {
     expect_no_faults(check_commands);
+}
+
+TEST(the_programs_shown_are_examples_that_run)
+{
+    expect_no_faults(check_programs);
 }
 
 TEST(the_links_lead_somewhere)
