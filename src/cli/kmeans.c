@@ -75,7 +75,7 @@ static int cluster(cli_call *call, const kb_sample *data, const kb_sample *start
     size_t n = data->X.rows, d = data->X.cols;
     if (k > n)
         return cli_refuse("%zu clusters were asked for, but the data has only %zu row%s", k, n,
-                          n == 1 ? "" : "s");
+                          n == 1 ? "; each point is a row, as in \"[2; 4; 9]\"" : "s");
     double *centers = calloc(k * d, sizeof *centers);
     size_t *labels = calloc(n + (new_rows ? new_rows->X.rows : 0), sizeof *labels);
     if (centers && start)

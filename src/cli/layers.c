@@ -62,12 +62,14 @@ static bool build(const cli_call *call, const given *g, kb_net *net, kb_net_node
     if (strncasecmp(text + strspn(text, " "), "input", strlen("input")) == 0) {
         status = kb_net_from_text(net, text, NULL, &error);
         *y = kb_net_node_at(net, kb_net_node_count(net) - 1);
-    } else if (call->operand_count > 1) {
+    } else if (call->operand_count > 1 && !strcasestr(text, "conv ") &&
+               !strcasestr(text, "pool ")) {
         status =
             kb_net_parse(kb_net_input(net, kb_flat_shape(g->numbers[0].cols)), text, 0, y, &error);
     } else {
         return cli_fail(
-            "give the samples, or begin the layers with their shape, as in \"input 28 28 1, ...\"");
+            "begin the layers with the height, width and channels of a sample, as in "
+            "\"input 28 28 1, conv 6 5\", or with its length, as in \"input 784, affine 10\"");
     }
     if (!cli_succeeded(status, &error) || !cli_number(call, "weight-decay", &decay))
         return false;
@@ -127,7 +129,8 @@ const cli_command cli_layers_command = {
     .min_operands = 1,
     .max_operands = 1 + MOST_MATRICES,
     .description =
-        "LAYERS is as for train. SAMPLES has one a row; each layer's weights and biases follow in\n"
+        "LAYERS are those of train. SAMPLES has one a row; each layer's weights and biases follow "
+        "in\n"
         "order, and an affine layer computes xW + b. For images, begin the layers with\n"
         "\"input HEIGHT WIDTH CHANNELS\", and write channels and filters one below another.\n"
         "Without matrices it gives the shapes and the numbers of parameters.",

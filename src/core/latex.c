@@ -170,6 +170,9 @@ void kb_latex_prose(kb_text *out, const char *text)
         at_start = strchr(" (*", *text) || (at_start && *text == '-') ||
                    (*text == '/' && is_letter(text[1])) || strncmp(text, "∂", strlen("∂")) == 0;
         text += length ? length : add_character(out, text, IN_TEXT);
+        /* A formula in plain words may go on for long without a space. */
+        if (text[-1] == '*' || (text[-1] == '/' && *text == '('))
+            kb_text_add(out, "\\allowbreak{}");
     }
 }
 

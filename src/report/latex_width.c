@@ -28,8 +28,8 @@ static double width_of_character(char c, bool math)
 
 static double width_of_command(const char **at, bool *math)
 {
-    static const char *const invisible[] = {"ensuremath",   "text", "mathsf", "mathrm",
-                                            "operatorname", "left", "right"};
+    static const char *const invisible[] = {"allowbreak", "ensuremath",   "text", "mathsf",
+                                            "mathrm",     "operatorname", "left", "right"};
     const char *name = *at;
     size_t length = strspn(name, LETTERS);
     *at += length ? length : *name != '\0';
@@ -72,4 +72,18 @@ double kb_latex_width(const char *source)
     for (bool math = false; *source;)
         width += width_of_next(&source, &math);
     return width;
+}
+
+double kb_latex_widest_term(const char *formula)
+{
+    double widest = 0, width = 0;
+    bool math = true;
+    for (int depth = 0; *formula;) {
+        bool ends = depth == 0 && strchr("+-=", *formula);
+        depth += (strncmp(formula, "\\left", 5) == 0) - (strncmp(formula, "\\right", 6) == 0);
+        width += width_of_next(&formula, &math);
+        widest = fmax(widest, width);
+        width = ends ? 0 : width;
+    }
+    return widest;
 }

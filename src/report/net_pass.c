@@ -63,7 +63,12 @@ kb_status kb_print_net_pass(FILE *stream, kb_net_node node, const kb_net_pass_re
         return kb_document_print(&doc, stream);
     }
     kb_add_heading(&doc, "Answer");
-    add_part(&doc, "output", "output", node, KB_VALUES);
+    const kb_layer *last = kb_net_layer_of(node);
+    bool has_target = last->kind >= KB_LAYER_SQUARED_ERROR && last->kind <= KB_LAYER_LOGISTIC_LOSS;
+    add_part(&doc, "output", "output",
+             has_target ? kb_net_node_at(node.net, last->operands[0]) : node, KB_VALUES);
+    if (has_target)
+        add_part(&doc, "losses", "losses", node, KB_VALUES);
     kb_add(&doc, isnan(result->loss) ? NULL : "loss L", kb_real("loss", result->loss));
     if (result->backward) {
         add_operands(&doc, node, true);

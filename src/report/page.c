@@ -68,8 +68,11 @@ static void add_cell(kb_text *out, const kb_page *page, kb_cell cell, const char
 {
     const kb_style *style = page->style;
     char number[KB_NUMBER_SIZE];
-    if (style->math_mark &&
-        (cell.latex || is_fraction(cell) || (is_number(cell) && style->numbers_are_math))) {
+    if (style->math_mark && cell.latex) {
+        if (!style->formula(out, cell.latex))
+            style->escape(out, words_of(cell, missing));
+    } else if (style->math_mark &&
+               (is_fraction(cell) || (is_number(cell) && style->numbers_are_math))) {
         kb_text_add(out, style->math_mark);
         add_math_cell(out, page, cell);
         kb_text_add(out, style->math_mark);

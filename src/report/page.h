@@ -32,6 +32,8 @@ typedef struct kb_style {
     void (*escape)(kb_text *out, const char *text);
     const char *math_mark; /* around mathematics, or NULL if the style has none */
     bool numbers_are_math; /* also outside matrices */
+    /* Adds a formula in running text, with its marks. False if its plain words must do instead. */
+    bool (*formula)(kb_text *out, const char *latex);
     void (*heading)(kb_page *page, const char *title, int level);
     void (*note)(kb_page *page, const char *text);
     void (*line)(kb_page *page, const char *label, const char *content);

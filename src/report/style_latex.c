@@ -16,6 +16,9 @@
 #define WRAPPED_WIDTH 9.0
 #define BRACKETS 1.5
 
+/* \raggedright would take over the \\ that ends a row. */
+#define RAGGED "\\rightskip=0pt plus 1fil\\relax "
+
 enum {
     MOST_MATRIX_ROWS = 30 /* a taller one is a table, which can go on to the next page */
 };
@@ -109,7 +112,9 @@ static void add_row(kb_text *out, const part *p, size_t i, const char *mark)
     const char *between = "";
     for (size_t j = 0; j < p->end; j++)
         if (has_column(p, j)) {
-            kb_text_format(out, "%s%s%s%s", between, mark, kb_sheet_cell(p->sheet, i, j), mark);
+            kb_text_format(out, "%s%s%s%s%s", between,
+                           p->wrap < INFINITY && !p->sheet->numeric[j] ? RAGGED : "", mark,
+                           kb_sheet_cell(p->sheet, i, j), mark);
             between = " & ";
         }
 }
@@ -136,6 +141,15 @@ static void add_array(kb_text *out, const part *p)
 void kb_latex_matrix(kb_text *out, const kb_sheet *entries)
 {
     add_array(out, &(part){entries, false, 0, entries->cols, INFINITY});
+}
+
+/* Plain words can be broken where a long fraction or bracket cannot. */
+static bool formula(kb_text *out, const char *latex)
+{
+    bool fits = kb_latex_widest_term(latex) <= LINE_WIDTH - 2;
+    if (fits)
+        kb_text_format(out, "$%s$", latex);
+    return fits;
 }
 
 static void heading(kb_page *page, const char *title, int level)
@@ -225,6 +239,7 @@ static void matrix(kb_page *page, const char *label, const kb_sheet *entries)
 const kb_style kb_latex_style = {.escape = kb_latex_prose,
                                  .math_mark = "$",
                                  .numbers_are_math = true,
+                                 .formula = formula,
                                  .heading = heading,
                                  .note = note,
                                  .line = line,

@@ -12,6 +12,27 @@ static void escape(kb_text *out, const char *text)
     }
 }
 
+/* Some readers apply Markdown's rules before they look for mathematics. So a formula may hold no
+ * escaped punctuation, and nothing that could open an emphasis. */
+static bool formula(kb_text *out, const char *latex)
+{
+    for (const char *at = latex; *at; at++)
+        if (*at == '*' || (*at == '\\' && strchr("%&#$_{}", at[1])))
+            return false;
+    kb_text_add(out, "$");
+    for (const char *at = latex; *at; at++) {
+        bool thin_space = at[0] == '\\' && at[1] == ',';
+        if (thin_space)
+            kb_text_add(out, "\\thinspace ");
+        else
+            kb_text_bytes(out, at, 1);
+        kb_text_add(out, *at == '_' && at > latex && at[-1] == '}' ? " " : "");
+        at += thin_space;
+    }
+    kb_text_add(out, "$");
+    return true;
+}
+
 static void heading(kb_page *page, const char *title, int level)
 {
     kb_page_gap(page);
@@ -59,6 +80,7 @@ static void table(kb_page *page, const char *label, const kb_sheet *sheet)
 
 const kb_style kb_markdown_style = {.escape = escape,
                                     .math_mark = "$",
+                                    .formula = formula,
                                     .heading = heading,
                                     .note = paragraph,
                                     .line = line,

@@ -66,3 +66,15 @@ TEST(several_formulas_give_their_jacobian)
     ck_assert_str_eq(string_at(run, "status"), "singular");
     expect_refused(run_kobai("diff", "x; x+z", "--at", "x=1"), "z");
 }
+
+TEST(a_formula_that_would_not_survive_typesetting_is_given_in_words)
+{
+    outcome run = run_kobai("diff", "x*y*z", "--format", "markdown");
+    expect_contains(run.out, "$y \\thinspace  z$");
+    expect_contains(run_kobai("diff", "2*'a%'^2", "--format", "markdown").out, "- f: 2");
+    run = run_kobai(
+        "diff",
+        "1/(x+2x^2+3x^3+4x^4+5x^5+6x^6+7x^7+8x^8+9x^9+x^10+x^11+x^12+x^13+x^14+x^15+x^16+x^17)",
+        "--format", "latex");
+    expect_contains(run.out, "f: 1/\\allowbreak{}(");
+}

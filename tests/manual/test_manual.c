@@ -95,7 +95,8 @@ static bool is_shown_running(const char *block, const char *page, const char *ex
     const char *name = strrchr(example, '/') + 1;
     kb_text command = {0};
     kb_text_format(&command, "\n$ ./%.*s\n", (int)strcspn(name, "."), name);
-    bool shown = is_excerpt(block, program) && (strstr(page, command.data) || strstr(program, "\"fashion.h\""));
+    bool shown = is_excerpt(block, program) &&
+                 (strstr(page, command.data) || strstr(program, "\"fashion.h\""));
     kb_free(command.data);
     free(program);
     return shown;
@@ -111,7 +112,9 @@ static size_t check_programs(const char *path, const char *page)
         while (k < examples.gl_pathc && !is_shown_running(at, page, examples.gl_pathv[k]))
             k++;
         if (k == examples.gl_pathc)
-            faults += fprintf(stderr, "%s: this is no part of an example that the page runs:\n%.200s\n", path, at) > 0;
+            faults +=
+                fprintf(stderr, "%s: this is no part of an example that the page runs:\n%.200s\n",
+                        path, at) > 0;
     }
     globfree(&examples);
     return faults;
