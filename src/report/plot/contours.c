@@ -21,10 +21,14 @@ static kb_xy pixel_of_node(const kb_field *f, size_t node)
                    f->panel->top + SPACING * ((double)row - 1.5)};
 }
 
+static kb_xy point_at(const kb_field *f, kb_xy pixel)
+{
+    return (kb_xy){kb_from_pixel(&f->panel->x, pixel.x), kb_from_pixel(&f->panel->y, pixel.y)};
+}
+
 static double value_at(const kb_field *f, kb_xy pixel)
 {
-    kb_xy point = {kb_from_pixel(&f->panel->x, pixel.x), kb_from_pixel(&f->panel->y, pixel.y)};
-    return f->at(point, f->data);
+    return f->at(point_at(f, pixel), f->data);
 }
 
 static bool on_rim(const kb_field *f, size_t node)
@@ -33,17 +37,43 @@ static bool on_rim(const kb_field *f, size_t node)
     return row == 0 || column == 0 || row + 1 == f->rows || column + 1 == f->columns;
 }
 
-kb_field kb_sample_field(kb_panel *p, double (*at)(kb_xy, const void *), const void *data)
+static kb_field grid_over(kb_panel *p)
 {
-    kb_field f = {at, data, p, .columns = (size_t)p->width / SPACING + 5,
-                  .rows = (size_t)p->height / SPACING + 5};
+    return (kb_field){.panel = p,
+                      .columns = (size_t)p->width / SPACING + 5,
+                      .rows = (size_t)p->height / SPACING + 5};
+}
+
+kb_const_matrix kb_field_nodes(kb_panel *p)
+{
+    kb_field f = grid_over(p);
+    kb_xy *nodes = KB_SCRATCH(p->figure, kb_xy, f.columns * f.rows);
+    size_t count = nodes ? f.columns * f.rows : 0;
+    for (size_t node = 0; node < count; node++)
+        nodes[node] = point_at(&f, pixel_of_node(&f, node));
+    return kb_view((const double *)nodes, count, 2);
+}
+
+kb_field kb_field_of(kb_panel *p, double (*at)(kb_xy, const void *), const void *data,
+                     const double *known)
+{
+    kb_field f = grid_over(p);
+    f.at = at;
+    f.data = data;
     f.values = KB_SCRATCH(p->figure, double, f.columns *f.rows);
     f.seen = KB_SCRATCH(p->figure, unsigned char, f.columns *f.rows);
     if (!f.values || !f.seen)
         f.rows = 0;
     for (size_t node = 0; node < f.columns * f.rows; node++)
-        f.values[node] = on_rim(&f, node) ? NAN : value_at(&f, pixel_of_node(&f, node));
+        f.values[node] = on_rim(&f, node) ? NAN
+                         : known          ? known[node]
+                                          : value_at(&f, pixel_of_node(&f, node));
     return f;
+}
+
+kb_field kb_sample_field(kb_panel *p, double (*at)(kb_xy, const void *), const void *data)
+{
+    return kb_field_of(p, at, data, NULL);
 }
 
 /* Where the level is crossed between a node at or above it and one that is not. False if that is

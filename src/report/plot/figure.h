@@ -212,6 +212,12 @@ typedef struct kb_field {
 } kb_field;
 
 kb_field kb_sample_field(kb_panel *panel, double (*at)(kb_xy, const void *), const void *data);
+/* For a function that is quicker on many points at once: the grid's nodes, a row each (none without
+ * memory), and the field whose values there are known. */
+kb_const_matrix kb_field_nodes(kb_panel *panel);
+kb_field kb_field_of(kb_panel *panel, double (*at)(kb_xy, const void *), const void *data,
+                     const double *known);
+
 /* The curve on which the field is `level`, and the area in which it is at least that. */
 void kb_draw_level(const kb_field *field, kb_pen pen, double level);
 void kb_fill_above(const kb_field *field, kb_pen pen, double level);

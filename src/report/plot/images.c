@@ -81,7 +81,7 @@ static void draw_grid(kb_figure *figure, const kb_image_grid *g)
     sheet s = {.grid = g, .shown = kb_min_size(g->count, MOST_SHOWN)};
     s.range = range_of(g, s.shown);
     s.across = images_in_a_row(s.shown);
-    s.gap = s.across < 10 ? 16 : 6;
+    s.gap = s.across < 10 || g->width < 10 ? 16 : 6;
     size_t side = kb_max_size(g->width, g->height), down = (s.shown + s.across - 1) / s.across;
     size_t room = kb_min_size(LARGEST_SIDE, (WIDTH + s.gap) / s.across - s.gap);
     room -= side <= room ? room % side : 0; /* a whole number of pixels for each value */

@@ -63,7 +63,7 @@ kb_status kb_plot_line(FILE *stream, kb_const_matrix X, const kb_line_options *c
                        kb_error *error)
 {
     KB_TRY(kb_can_plot_line(X, error));
-    KB_NEED_RESULT(true, result, error);
+    KB_NEED_RESULT(X.data, result, error);
     KB_TRY(kb_check_rows_to_plot(X, result->cols, error));
     kb_line_options how = chosen ? *chosen : kb_line_defaults();
     bool input = how.errors == KB_INPUT_ERRORS;

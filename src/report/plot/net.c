@@ -128,7 +128,8 @@ kb_status kb_plot_filters(FILE *stream, kb_net_node layer, const kb_plot_options
     double *images = W.data ? kb_alloc(W.rows * W.cols, sizeof *images) : NULL;
     if (!images)
         return kb_no_memory(KB_MESSAGE_OF(error));
-    size_t planes = shape.channels == 3 ? 1 : shape.channels, plane = W.rows / planes;
+    size_t planes = shape.channels == 3 ? 1 : kb_max_size(shape.channels, 1),
+           plane = W.rows / planes;
     for (size_t i = 0; i < W.rows; i++)
         for (size_t unit = 0; unit < W.cols; unit++)
             images[(unit * planes + i % planes) * plane + i / planes] = KB_AT(W, i, unit);

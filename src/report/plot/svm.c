@@ -3,6 +3,8 @@
 
 #include "report/plot/projection.h"
 
+#include <string.h>
+
 enum {
     MOST_RINGS = 300
 };
@@ -48,9 +50,17 @@ static void draw_regions(kb_panel *p, const kb_svm_result *result, const kb_pen 
                          size_t classes)
 {
     kb_pen boundary = kb_line_pen("boundary", KB_INK, 1.4, KB_SOLID);
+    kb_const_matrix nodes = kb_field_nodes(p);
+    size_t *votes = KB_SCRATCH(p->figure, size_t, nodes.rows);
+    double *signs = KB_SCRATCH(p->figure, double, nodes.rows);
+    if (!votes || !signs)
+        return;
+    p->figure->failed |= kb_svm_predict(result, nodes, votes, NULL, NULL) == KB_NO_MEMORY;
     for (size_t c = 0; c < classes; c++) {
+        for (size_t k = 0; k < nodes.rows; k++)
+            signs[k] = votes[k] == c ? 1 : -1;
         probe region = {result, p->figure, c};
-        kb_field field = kb_sample_field(p, decision_at, &region);
+        kb_field field = kb_field_of(p, decision_at, &region, signs);
         kb_fill_above(&field, kb_area_pen("region", pens[c].colour, 0.1), 0);
         kb_draw_level(&field, boundary, 0);
     }
@@ -70,12 +80,27 @@ static void draw_support(kb_panel *p, const kb_svm_result *result, const kb_xy *
     kb_add_legend(p->figure, ring, "support vectors");
 }
 
+/* The only machine's f at each row, or NULL without memory. */
+static const double *decisions(kb_figure *figure, const kb_svm_result *result, kb_const_matrix X)
+{
+    double *f = KB_SCRATCH(figure, double, X.rows);
+    figure->failed |= f && kb_svm_predict(result, X, NULL, f, NULL) == KB_NO_MEMORY;
+    return f;
+}
+
+static kb_caption class_caption(const kb_svm_problem *problem, size_t c)
+{
+    if (!problem->class_names)
+        return kb_say("class %zu", c);
+    const char *name = problem->class_names[c];
+    return kb_say("%s%s", name[strspn(name, "+-.0123456789")] ? "" : "class ", name);
+}
+
 /* Beyond the plane, f takes the place of the first coordinate, so that the margin still shows. */
 static void look_along_f(kb_figure *figure, kb_const_matrix X, const kb_svm_result *result,
                          kb_projection *view, kb_xy *points)
 {
-    double *f = KB_SCRATCH(figure, double, X.rows);
-    figure->failed |= f && kb_svm_predict(result, X, NULL, f, NULL) == KB_NO_MEMORY;
+    const double *f = decisions(figure, result, X);
     for (size_t i = 0; f && i < X.rows; i++)
         points[i] = (kb_xy){f[i], X.cols > 1 ? points[i].y : points[i].x};
     if (X.cols == 1)
@@ -108,12 +133,13 @@ static void draw(kb_figure *figure, const kb_svm_problem *problem, const kb_svm_
     kb_widen(&p.y, 0.06);
     kb_open_panel(figure, &p, KB_PANEL_WIDTH, 420);
     for (size_t c = 0; c < classes && classes <= KB_MOST_NAMED_GROUPS; c++)
-        kb_add_legend(figure, pens[c],
-                      problem->class_names ? problem->class_names[c] : KB_SAY("class %zu", c));
+        kb_add_legend(figure, pens[c], class_caption(problem, c).text);
     kb_draw_cloud(&p, pens, classes, problem->labels, kb_pairs_of(points, X.rows));
     if (pair) {
         probe machine = {result, figure, SIZE_MAX};
-        kb_field field = kb_sample_field(&p, along_f ? first_coordinate : decision_at, &machine);
+        kb_field field = along_f ? kb_sample_field(&p, first_coordinate, NULL)
+                                 : kb_field_of(&p, decision_at, &machine,
+                                               decisions(figure, result, kb_field_nodes(&p)));
         draw_margin(&field, result->machines, pens);
     } else if (decides && X.cols == 2 && classes <= KB_MOST_NAMED_GROUPS) {
         draw_regions(&p, result, pens, classes);

@@ -102,6 +102,16 @@ TEST(the_margin_passes_through_the_support_vectors)
     ck_assert_uint_eq(marks_in(svg, 0, "boundary").count, 0);
 }
 
+/* Three points in a row part the plane at x = 1 and x = 3. */
+TEST(more_classes_have_the_boundaries_of_their_vote)
+{
+    marks s = marks_in(plot_kobai("svm", "[0 0 0; 2 0 1; 4 0 2]", "--target", "3", "--hard"), 0,
+                       "boundary");
+    ck_assert_uint_ge(s.count, 4);
+    for (point *p = s.at; p < s.at + s.count; p++)
+        expect_within(fabs(p->x - 2), 1, 0, s.pixel.x);
+}
+
 TEST(a_line_has_its_distances)
 {
     const char *points = "[0 0; 1 2; 2 1; 3 3]",
