@@ -8,6 +8,8 @@
 
 KB_BEGIN_PUBLIC
 
+/* w·x + b. Where the terms cancel but for rounding, as in 0.1 + 0.2 − 0.3, it is 0, as on paper. */
+double kb_perceptron_sum(const double *unit, const double *x, size_t n);
 bool kb_perceptron_fires(const double *unit, const double *x, size_t n);
 
 typedef struct kb_perceptron_options {

@@ -8,17 +8,31 @@
 #include "core/vector.h"
 #include "linalg/checks.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
-static double weighted_sum(const double *unit, const double *x, size_t n)
+/* What rounding may leave of terms that cancel, as a share of their size. */
+static const double rounding = 64 * DBL_EPSILON;
+
+double kb_perceptron_sum(const double *unit, const double *x, size_t n)
 {
-    return kb_dot(n, unit, x) + unit[n];
+    double sum = kb_dot(n, unit, x) + unit[n], slack = rounding * fabs(unit[n]);
+    for (size_t j = 0; j < n; j++)
+        slack += rounding * fabs(unit[j] * x[j]);
+    return fabs(sum) < slack ? 0 : sum;
+}
+
+static void correct(double *weight, double change)
+{
+    *weight += change;
+    if (fabs(*weight) < rounding * fabs(change))
+        *weight = 0;
 }
 
 bool kb_perceptron_fires(const double *unit, const double *x, size_t n)
 {
-    return weighted_sum(unit, x, n) > 0;
+    return kb_perceptron_sum(unit, x, n) > 0;
 }
 
 kb_perceptron_options kb_perceptron_defaults(void)
@@ -33,14 +47,15 @@ static kb_status run_epoch(kb_const_matrix X, const double *targets, double *uni
     result->mistakes[epoch] = 0;
     for (size_t i = 0; i < X.rows; i++) {
         const double *x = &KB_AT(X, i, 0);
-        double sum = weighted_sum(unit, x, n), output = sum > 0;
+        double sum = kb_perceptron_sum(unit, x, n), output = sum > 0;
         if (!isfinite(sum))
             return kb_fail(result->message, KB_DIVERGED,
                            "the weighted sum of row %zu overflowed; scale the data down", i + 1);
         if (output != targets[i]) {
             double step = options->rate * (targets[i] - output);
-            kb_axpy(n, step, x, unit);
-            unit[n] += step;
+            for (size_t j = 0; j < n; j++)
+                correct(&unit[j], step * x[j]);
+            correct(&unit[n], step);
             result->mistakes[epoch]++;
         }
         if (KB_TRACE(options->trace, epoch * X.rows + i + 1, kb_count("epoch", epoch + 1),
@@ -85,7 +100,7 @@ static void judge(kb_const_matrix X, const double *targets, const double *unit,
 {
     double least = INFINITY, length = kb_norm(X.cols, unit);
     for (size_t i = 0; i < X.rows; i++) {
-        double sum = weighted_sum(unit, &KB_AT(X, i, 0), X.cols);
+        double sum = kb_perceptron_sum(unit, &KB_AT(X, i, 0), X.cols);
         result->misclassified += (sum > 0) != (targets[i] == 1);
         least = kb_smaller(least, targets[i] == 1 ? sum : 0 - sum);
     }

@@ -117,7 +117,7 @@ static void add_sums(kb_document *doc, const kb_const_matrix *layers, size_t cou
         for (size_t l = 0; l < count; x += layers[l++].cols - 1)
             for (size_t u = 0, n = layers[l].cols - 1; u < layers[l].rows; u++, column++) {
                 const double *unit = &KB_AT(layers[l], u, 0);
-                values[column] = kb_real(names[column], kb_dot(n, unit, x) + unit[n]);
+                values[column] = kb_real(names[column], kb_perceptron_sum(unit, x, n));
             }
         doc->failed |= trace.on_step(&(kb_step){i + 1, cols, values}, trace.user) != 0;
     }

@@ -198,3 +198,28 @@ TEST(the_basics_survive_no_memory)
     expect_survives_no_memory(use_everything, stream);
     fclose(stream);
 }
+
+TEST(a_sum_that_is_zero_on_paper_does_not_fire)
+{
+    expect_column(run_kobai("gates", "[0.1 0.2 -0.3]", "--format", "json"), 2, (double[4]){0});
+    ck_assert(kb_perceptron_fires((double[]){0.1, 0.2, -0.3 + 1e-12}, (double[]){1, 1}, 2));
+}
+
+/* A rate of 1 on whole numbers is exact. */
+TEST_EACH(from_zero_the_rate_only_scales_the_answer, 20)
+{
+    double X[8][3], targets[8], exact[4] = {0}, scaled[4] = {0};
+    kb_random *random = kb_random_new((uint32_t)_i + 1);
+    for (size_t i = 0; i < 8; i++) {
+        for (size_t j = 0; j < 3; j++)
+            X[i][j] = (double)kb_random_below(random, 7) - 3;
+        targets[i] = X[i][0] + 2 * X[i][1] > X[i][2] + 1;
+    }
+    kb_random_free(random);
+    kb_perceptron_options options = kb_perceptron_defaults();
+    expect_status(kb_perceptron(kb_view(X[0], 8, 3), targets, exact, &options, NULL), KB_OK);
+    options.rate = 0.1;
+    expect_status(kb_perceptron(kb_view(X[0], 8, 3), targets, scaled, &options, NULL), KB_OK);
+    for (size_t j = 0; j < 4; j++)
+        expect_within(scaled[j], 0.1 * exact[j], 1e-12, 0);
+}
