@@ -29,11 +29,14 @@ kb_autoencoder_options kb_autoencoder_defaults(void);
 kb_status kb_autoencoder_new(kb_net_node code, const kb_autoencoder_options *options,
                              kb_predictor **autoencoder, kb_error *error);
 
-/* Gives a stack of such layers its first weights, from the inputs alone. From the bottom
- * up, each affine layer but the last is trained as the encoder of an autoencoder, on what the
- * layers below make of the data. `training` applies to each in turn, and so do its callbacks; it
- * may not resume. The predictor's scaling is fitted as by kb_train, which is to follow; for that a
- * regression needs its targets. */
+/* Gives a stack of such layers its first weights, from the inputs alone. From the bottom up, each
+ * affine layer but the last is trained as the encoder of an autoencoder, on what the layers below
+ * make of the data. In a deep autoencoder, the decoder is the layer's own mirror image, tied or
+ * not, and keeps what it learns. A layer that is frozen, or has another's weights, is passed over.
+ *
+ * `training` applies to each layer in turn, and so do its callbacks; it may not resume. The
+ * predictor's scaling is fitted as by kb_train, which is to follow; for that a regression needs its
+ * targets. */
 kb_status kb_pretrain(kb_predictor *predictor, const kb_dataset *data,
                       const kb_autoencoder_options *options, const kb_train_options *training,
                       kb_error *error);

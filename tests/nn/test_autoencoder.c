@@ -165,6 +165,33 @@ TEST(pretraining_goes_through_every_hidden_layer)
     discard(predictor);
 }
 
+/* The data lies in a plane, so each pair of linear layers can be perfect, and then the whole is. */
+TEST_EACH(a_pretrained_deep_autoencoder_reconstructs, 2)
+{
+    kb_dataset data = flat_data();
+    kb_autoencoder_options kind = {.tied = _i, .rho = 0.5};
+    kb_predictor *deep =
+        autoencoder_of(stack_of(KB_DOUBLE, kb_flat_shape(D), "affine 4, affine 2"), kind);
+    kb_train_options options = epochs_at(200, 0.02);
+    options.schedule.kind = KB_COSINE_RATE;
+    expect_status(kb_pretrain(deep, &data, &kind, &options, NULL), KB_OK);
+    expect_within(evaluated(deep, data).r_squared, 1, 0, 1e-3);
+    discard(deep);
+}
+
+TEST(pretraining_leaves_a_frozen_layer_alone)
+{
+    kb_dataset data = flat_data();
+    kb_net_node y = stack_of(KB_DOUBLE, kb_flat_shape(D), "affine 4, affine 2, affine 3");
+    kb_net_node frozen = kb_net_node_at(y.net, 1), loose = kb_net_node_at(y.net, 2);
+    kb_predictor *predictor = predictor_of(y, KB_CLASSIFICATION);
+    kb_net_freeze(frozen, true);
+    expect_status(kb_pretrain(predictor, &data, NULL, NULL, NULL), KB_OK);
+    ck_assert(kb_net_read(frozen, KB_BIASES).data[0] == 0);
+    ck_assert(kb_net_read(loose, KB_BIASES).data[0] != 0);
+    discard(predictor);
+}
+
 TEST_EACH(what_cannot_be_mirrored_is_refused, 3)
 {
     const char *layers[] = {"conv 2 3, affine 2, sigmoid", "sigmoid", "affine 2, relu"};
