@@ -6,6 +6,7 @@ test_sources += files(
   'test_augment.c',
   'test_autoencoder.c',
   'test_exercises.c',
+  'test_tasks.c',
   'test_train.c',
 )
 test_sources += files('test_net_text.c')

@@ -137,13 +137,30 @@ static bool has_bounded_output(const kb_predictor *predictor)
     return kind >= KB_LAYER_STEP && kind <= KB_LAYER_SOFTMAX;
 }
 
+/* A ReLU reaches any size but only one sign, so its targets are divided and not centred. */
+static bool has_rectified_output(const kb_predictor *predictor)
+{
+    kb_layer_kind kind = kb_net_layer_of(predictor->output)->kind;
+    return kind == KB_LAYER_RELU || kind == KB_LAYER_LEAKY_RELU;
+}
+
+static void measure_from_zero(const fitting *f)
+{
+    for (size_t j = 0; j < f->size; j++) {
+        f->deviation[j] = hypot(f->mean[j], f->deviation[j]);
+        f->mean[j] = 0;
+    }
+}
+
 kb_status kb_fit_scaling(kb_predictor *predictor, const kb_dataset *data, kb_scaling_method method,
                          kb_error *error)
 {
     if (predictor->has_scaling)
         return KB_OK;
     bool bounded = has_bounded_output(predictor); /* it could not reach centred targets */
-    bool scales_targets = predictor->task == KB_REGRESSION && method != KB_NO_SCALING && !bounded;
+    bool rectified = has_rectified_output(predictor);
+    bool scales_targets =
+        predictor->task == KB_REGRESSION && method != KB_NO_SCALING && (!bounded || rectified);
     if (method == KB_SUITED_SCALING && predictor->task == KB_RECONSTRUCTION && bounded)
         method = KB_NO_SCALING;
     if (method == KB_SUITED_SCALING)
@@ -155,6 +172,8 @@ kb_status kb_fit_scaling(kb_predictor *predictor, const kb_dataset *data, kb_sca
     kb_status status = fit(&x, predictor->input, method, &inputs, error);
     if (status == KB_OK && scales_targets)
         status = fit(&t, predictor->target, KB_STANDARD_SCALING, &targets, error);
+    if (status == KB_OK && scales_targets && rectified)
+        measure_from_zero(&t);
     if (status == KB_OK)
         status = kb_predictor_set_scaling(predictor, &inputs, &targets, error);
     kb_free(x.block);

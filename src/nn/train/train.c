@@ -137,15 +137,20 @@ static bool is_no_better_than_a_constant(const kb_run *run, const kb_evaluation 
     return commonest < probe->count && probe->accuracy <= (double)commonest / (double)probe->count;
 }
 
+static double unit_of_growth(const kb_run *run)
+{
+    return kb_larger(run->first_loss, 1);
+}
+
 /* A blow-up can leave every ReLU at 0. The loss then comes down again, to that of a constant. */
-static kb_status judge_last_epoch(kb_run *run, const kb_evaluation *probe, double unit)
+static kb_status judge_final_weights(kb_run *run, const kb_evaluation *probe)
 {
     if (!is_no_better_than_a_constant(run, probe))
         return KB_OK;
     double peak = 0;
     for (size_t e = 0; e < run->result->epochs; e++)
         peak = kb_larger(peak, run->result->history[e].loss);
-    if (peak > violent_growth * unit)
+    if (peak > violent_growth * unit_of_growth(run))
         return kb_fail(run->error.message, KB_DIVERGED,
                        "the loss grew from %.3g to %.3g, and the network ended no better than a "
                        "constant guess",
@@ -161,7 +166,7 @@ static kb_status judge_epoch(kb_run *run, const kb_epoch *epoch)
     kb_evaluation probe;
     KB_TRY(take_finite_snapshot(run));
     KB_TRY(evaluate(run, &run->probe, &probe));
-    double unit = kb_larger(run->first_loss, 1), worst = kb_larger(probe.loss, epoch->loss);
+    double unit = unit_of_growth(run), worst = kb_larger(probe.loss, epoch->loss);
     bool is_last = run->now.epoch == run->options.epochs && run->best.epoch == 0;
     if (!(worst <= hopeless_growth * unit) || (is_last && probe.loss > unsound_growth * unit))
         return kb_fail(run->error.message, KB_DIVERGED, "the loss grew from %.3g to %.3g",
@@ -173,7 +178,7 @@ static kb_status judge_epoch(kb_run *run, const kb_epoch *epoch)
         (run->best.epoch == 0 ||
          epoch->validation_loss < run->result->history[run->best.epoch - 1].validation_loss))
         keep_as(run, &run->best);
-    return is_last ? judge_last_epoch(run, &probe, unit) : KB_OK;
+    return is_last && run->best.epoch == 0 ? judge_final_weights(run, &probe) : KB_OK;
 }
 
 static kb_status report_epoch(kb_run *run, const kb_epoch *epoch)
@@ -232,12 +237,22 @@ static kb_status run_epochs(kb_run *run)
     return KB_OK;
 }
 
+static kb_status judge_best_weights(kb_run *run)
+{
+    kb_evaluation probe;
+    KB_TRY(kb_restore_snapshot(run, run->best.numbers));
+    KB_TRY(evaluate(run, &run->probe, &probe));
+    return judge_final_weights(run, &probe);
+}
+
 /* Saves the state, and leaves the network with the weights that it is to keep. */
 static kb_status conclude(kb_run *run, kb_status status)
 {
     kb_train_result *result = run->result;
     if (status == KB_OK || status == KB_STOPPED) {
         kb_status saved = take_finite_snapshot(run);
+        if (saved == KB_OK && status == KB_OK && run->best.epoch > 0)
+            saved = judge_best_weights(run);
         if (saved == KB_OK && run->options.keep_state)
             saved = kb_save_state(run);
         status = saved == KB_OK ? status : saved;
