@@ -31,6 +31,6 @@ int main(int argc, char **argv)
     puts("              accuracy on        loss on\n              training   test     training   "
          "test");
     show("plain", SIX("affine 100, relu, ") "affine 10", 0, "overfitting.svg");
-    show("weight decay", SIX("affine 100, relu, ") "affine 10", 0.1, NULL);
-    show("dropout", SIX("affine 100, relu, dropout 0.2, ") "affine 10", 0, NULL);
+    show("weight decay", SIX("affine 100, relu, ") "affine 10", 0.03, NULL);
+    show("dropout", SIX("affine 100, relu, dropout 0.1, ") "affine 10", 0, NULL);
 }
