@@ -34,9 +34,10 @@ typedef struct kb_data_description {
     const char *const *columns; /* a name for each input, or NULL */
     const char *target;         /* the name of the targets' column, or NULL */
     double input_scale;         /* the `scale` of the inputs' kb_samples (1) */
-    double white;      /* of images: the input that stands for white, before that scale (1) */
-    double border;     /* and their mean brightness along the edges, from 0 to 1 (0) */
-    double test_share; /* of the rows, which was kept out of training (0) */
+    double white;           /* of images: the input that stands for white, before that scale (1) */
+    double border;          /* and their mean brightness along the edges, from 0 to 1 (0) */
+    double test_share;      /* of the rows, which was kept out of training (0) */
+    uint32_t test_checksum; /* of those rows, by which to know them again (0) */
     double sparsity, sparsity_weight; /* ρ and the factor of a penalty on the code (0, 0) */
     size_t code;                      /* of an autoencoder: the node of its code (0) */
 } kb_data_description;

@@ -73,6 +73,32 @@ TEST(images_are_learned_and_then_told_from_idx_and_png_files)
 }
 END_TEST
 
+/* The same images as a table, with this number for white. */
+static const char *bars_table(const char *name, double white)
+{
+    FILE *file = fopen(scratch_path(name), "w");
+    for (size_t image = 0; image < IMAGES; image++) {
+        for (size_t j = 0; j < SIDE * SIDE; j++)
+            fprintf(file, "%g,", pixel(image, j / SIDE, j % SIDE) ? white : 0);
+        fprintf(file, "%zu\n", image % 3);
+    }
+    fclose(file);
+    return scratch_path(name);
+}
+
+TEST_EACH(white_may_be_1_or_255_whichever_was_learned, 2)
+{
+    const char *model = scratch_path("m");
+    const char *inputs[] = {bars_table("1.csv", 1), bars_table("255.csv", 255), idx_folder(2)};
+    run_kobai("train", "affine outputs", "--data", inputs[_i], "--target", "65", "--shape", "8x8",
+              "--epochs", "3", "--out", model);
+    double logit = number_at(run_kobai("predict", model, inputs[_i], JSON), "logits.4.1");
+    for (size_t k = 0; k < KB_LENGTH(inputs); k++)
+        expect_within(number_at(run_kobai("predict", model, inputs[k], JSON), "logits.4.1"), logit,
+                      0, 1e-4);
+}
+END_TEST
+
 TEST(faulty_idx_data_is_refused_with_the_cause)
 {
     expect_refused(run_kobai("train", "two-layer", "--data", idx_folder(200)),
@@ -150,6 +176,53 @@ TEST(a_resumed_run_ends_as_an_unbroken_one)
     expect_same_weights(whole, parts);
     expect_refused(run_kobai("train", "affine 2", "--resume", parts, "--data", rings),
                    "other layers");
+}
+END_TEST
+
+/* 200 rows of random numbers with classes that they say nothing about, starting from any row. */
+static const char *noise_table(const char *name, size_t first)
+{
+    double x[200][6];
+    kb_random *random = kb_random_new(1);
+    for (size_t i = 0; i < 200; i++)
+        for (size_t j = 0; j < 6; j++)
+            x[i][j] = kb_random_normal(random);
+    kb_random_free(random);
+    FILE *file = fopen(scratch_path(name), "w");
+    fputs("a,b,c,d,e,f,side\n", file);
+    for (size_t i = first; i < first + 200; i++) {
+        for (size_t j = 0; j < 6; j++)
+            fprintf(file, "%.3f,", x[i % 200][j]);
+        fputs(i % 2 ? "heads\n" : "tails\n", file);
+    }
+    fclose(file);
+    return scratch_path(name);
+}
+
+/* An honest guess has the loss log 2. */
+TEST(the_usual_epochs_do_not_learn_noise_by_heart)
+{
+    outcome run = run_kobai("train", "two-layer", "--data", noise_table("t.csv", 0), "--target",
+                            "side", JSON);
+    expect_within(number_at(run, "test_loss"), log(2), 0, 0.25);
+}
+END_TEST
+
+TEST(a_resumed_model_is_not_tested_on_rows_that_it_learned)
+{
+    const char *model = scratch_path("m"), *table = noise_table("t.csv", 0);
+    const char *turned = noise_table("turned.csv", 50);
+    run_kobai("train", "affine 2", "--data", table, "--target", "side", "--epochs", "1", "--out",
+              model);
+    expect_refused(run_kobai("train", "--resume", model, "--data", turned), "the same table");
+    ck_assert_int_eq(unlink(scratch_path("m.state")), 0);
+    expect_refused(run_kobai("train", "--resume", model, "--data", table, "--seed", "2"),
+                   "may have learned them");
+    ck_assert_int_eq(
+        run_kobai("train", "--resume", model, "--data", table, "--epochs", "1").exit_status, 0);
+    outcome run = run_kobai("train", "--resume", model, "--data", turned, "--test-share", "0.2",
+                            "--epochs", "1");
+    ck_assert_int_eq(run.exit_status, 0);
 }
 END_TEST
 

@@ -93,6 +93,7 @@ bool cli_read_data(cli_call *call, const cli_data_request *request, cli_data *da
         return cli_fail("the saved model has --task %s", tasks[saved->predictor->task]);
     data->task = (kb_task)task;
     data->description = saved ? saved->data : kb_data_description_defaults();
+    data->description.test_checksum = 0; /* until rows are held out */
     if (saved) {
         data->shape = kb_net_shape_of(saved->predictor->input);
         data->outputs = kb_shape_size(kb_net_shape_of(saved->predictor->output));

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <zlib.h>
 
 enum {
     MOST_NUMBERED_CLASSES = 20, /* more different whole numbers are a quantity, */
@@ -198,6 +199,14 @@ static bool take_rows(cli_data *data, size_t k, kb_dataset *rows)
                     sample->classes[sample->labels[row]]);
 }
 
+static uint32_t checksum_of_rows(kb_const_matrix X, const kb_dataset *part)
+{
+    uLong crc = 0;
+    for (size_t i = 0; i < part->count; i++)
+        crc = crc32_z(crc, (const Bytef *)&KB_AT(X, part->rows[i], 0), X.cols * sizeof *X.data);
+    return (uint32_t)crc;
+}
+
 static bool hold_out(cli_call *call, const cli_data_request *request, cli_data *data)
 {
     kb_dataset all = data->training;
@@ -218,6 +227,7 @@ static bool hold_out(cli_call *call, const cli_data_request *request, cli_data *
                                         &data->test, &error),
                        &error))
         return false;
+    data->description.test_checksum = checksum_of_rows(data->samples[0]->X, &data->test);
     cli_source_note(&data->source,
                     "%zu rows, drawn at random, are kept for the test; --test-share 0 keeps none.",
                     data->test.count);

@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+enum {
+    BRIGHT_BYTE = 32
+};
+
 static bool read_pictures(cli_call *call, const kb_saved_predictor *model, cli_new_samples *s)
 {
     static const char *const inversions[] = {"auto", "yes", "no", NULL};
@@ -45,6 +49,38 @@ static bool read_pictures(cli_call *call, const kb_saved_predictor *model, cli_n
     return true;
 }
 
+static double number_at(kb_samples samples, size_t i)
+{
+    return samples.type == KB_BYTE_SAMPLES    ? ((const uint8_t *)samples.data)[i]
+           : samples.type == KB_FLOAT_SAMPLES ? ((const float *)samples.data)[i]
+                                              : ((const double *)samples.data)[i];
+}
+
+/* Images come as bytes, or as bytes over 255, whichever the network learned from. */
+static void match_white(const kb_saved_predictor *model, cli_new_samples *s)
+{
+    const kb_scaling *scaling = &model->predictor->input_scaling;
+    kb_net_shape shape = kb_net_shape_of(model->predictor->input);
+    bool learned_bytes = model->data.white == UINT8_MAX;
+    bool learned_fractions = shape.height * shape.width > 1 && model->data.white <= 1 &&
+                             model->data.input_scale == 1 &&
+                             (scaling->count == 0 || scaling->mean[0] <= 1);
+    kb_samples *inputs = &s->data.inputs;
+    inputs->scale = model->data.input_scale;
+    double largest = 0;
+    for (size_t i = 0, n = s->data.count * kb_shape_size(shape);
+         (learned_bytes || learned_fractions) && i < n && largest < BRIGHT_BYTE; i++)
+        largest = fmax(largest, number_at(*inputs, i));
+    if (learned_bytes && largest > 0 && largest <= 1) {
+        inputs->scale *= UINT8_MAX;
+        cli_source_note(&s->source, "No number is above 1, so 1 is taken as white.");
+    } else if (learned_fractions && largest >= BRIGHT_BYTE) {
+        inputs->scale /= UINT8_MAX;
+        cli_source_note(&s->source, "The model learned from numbers up to 1, and these are far "
+                                    "larger, so 255 is taken as white.");
+    }
+}
+
 static bool read_idx(cli_call *call, const kb_saved_predictor *model, const char *images,
                      const char *labels, cli_new_samples *s)
 {
@@ -54,9 +90,9 @@ static bool read_idx(cli_call *call, const kb_saved_predictor *model, const char
         !cli_check_idx_shape(s->images, images, kb_net_shape_of(predictor->input)))
         return false;
     size_t count = s->images->shape[0];
-    s->data =
-        (kb_dataset){.count = count, .inputs = cli_idx_samples(s->images, model->data.input_scale)};
+    s->data = (kb_dataset){.count = count, .inputs = cli_idx_samples(s->images, 1)};
     cli_source_begin(&s->source, call, &(kb_input){.file = images, .rows = count});
+    match_white(model, s);
     if (!labels || predictor->task == KB_RECONSTRUCTION)
         return true;
     size_t classes =
@@ -83,18 +119,6 @@ static bool read_folder(cli_call *call, const kb_saved_predictor *model, cli_new
         return cli_fail("%s has no test images; name the IDX file to predict for",
                         call->operands[1]);
     return read_idx(call, model, s->paths.test_images, s->paths.test_labels, s);
-}
-
-/* For a network that learned from bytes, a table may hold those, or the bytes over 255. */
-static bool holds_fractions_of_white(kb_const_matrix X)
-{
-    bool has_fraction = false;
-    for (size_t i = 0; i < X.rows * X.cols; i++) {
-        if (X.data[i] > 1)
-            return false;
-        has_fraction |= X.data[i] > 0;
-    }
-    return has_fraction;
 }
 
 static bool find_classes(const kb_saved_predictor *model, cli_new_samples *s)
@@ -153,11 +177,7 @@ static bool read_table(cli_call *call, const kb_saved_predictor *model, cli_new_
         cli_source_note(&s->source, "Not every row has its %s, so the answers are not judged.",
                         model->data.target);
     s->data = kb_dataset_of(X.rows, kb_double_samples(X.data), kb_double_samples(s->table->target));
-    s->data.inputs.scale = model->data.input_scale;
-    if (model->data.input_scale != 1 && holds_fractions_of_white(X)) {
-        s->data.inputs.scale *= model->data.white;
-        cli_source_note(&s->source, "No number is above 1, so 1 is taken as white.");
-    }
+    match_white(model, s);
     s->has_targets = s->table->target && kb_net_shape_of(predictor->output).channels == 1;
     return predictor->task != KB_CLASSIFICATION || !s->table->labels || !model->data.classes ||
            find_classes(model, s);

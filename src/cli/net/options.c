@@ -8,10 +8,14 @@
 enum {
     FEWEST_STEPS = 3000, /* which five epochs of MNIST have */
     MOST_USUAL_EPOCHS = 2000,
+    MANY_EPOCHS = 50,
+    FEWEST_ROWS_TO_VALIDATE = 100,
     HALF_LIFE = 600,
 };
 
 static const double preset_rate = 0.003;
+
+static const double usual_validation_share = 0.1;
 
 const cli_option cli_training_options[] = {
     {"data", "PATH", "a folder with MNIST's four IDX files, or a table"},
@@ -21,7 +25,7 @@ const cli_option cli_training_options[] = {
     {"test", "TABLE", "the rows to test on"},
     {"test-share", "S", "or the share of the table that is kept for that (0.2 from 50 rows on)"},
     {"rows", "N", "train on only so many rows, drawn at random"},
-    {"epochs", "N", "passes over the data (5, or enough for 3000 steps, up to 2000)"},
+    {"epochs", "N", "passes over the data (5, or up to 3000 steps, which may stop early)"},
     {"batch-size", "N", "rows in a step (100)"},
     {"method", "NAME", "sgd, momentum, adagrad, rmsprop or adam (the default)"},
     {"rate", "R", "the learning rate (0.001; a preset has 0.003 with the schedule inverse)"},
@@ -171,7 +175,7 @@ bool cli_read_recipe(const cli_call *call, cli_recipe *recipe)
     if (cli_value(call, "sparsity-weight") && recipe->sparsity == 0)
         return cli_fail("--sparsity-weight needs --sparsity, such as 0.05");
     if (options->patience && options->validation_share == 0)
-        options->validation_share = 0.1;
+        options->validation_share = usual_validation_share;
     return cli_number(call, "validation", &options->validation_share);
 }
 
@@ -188,7 +192,19 @@ static void choose_rate(const cli_call *call, const char *layers, kb_train_optio
     options->schedule.period = HALF_LIFE;
 }
 
-void cli_choose_defaults(const cli_call *call, const char *layers, size_t rows,
+/* So many epochs are enough to learn a noisy table by heart. */
+static void choose_patience(const cli_call *call, size_t rows, kb_train_options *options)
+{
+    if (options->epochs < MANY_EPOCHS || rows < FEWEST_ROWS_TO_VALIDATE ||
+        cli_value(call, "patience"))
+        return;
+    if (options->validation_share == 0 && !cli_value(call, "validation"))
+        options->validation_share = usual_validation_share;
+    if (options->validation_share > 0)
+        options->patience = options->epochs / 10;
+}
+
+void cli_choose_defaults(const cli_call *call, const char *layers, kb_task task, size_t rows,
                          kb_train_options *options)
 {
     choose_rate(call, layers, options);
@@ -198,4 +214,6 @@ void cli_choose_defaults(const cli_call *call, const char *layers, size_t rows,
     size_t epochs = (FEWEST_STEPS + batches - 1) / batches;
     if (epochs > options->epochs)
         options->epochs = epochs < MOST_USUAL_EPOCHS ? epochs : MOST_USUAL_EPOCHS;
+    if (task != KB_RECONSTRUCTION)
+        choose_patience(call, rows, options);
 }

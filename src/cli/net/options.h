@@ -25,9 +25,9 @@ bool cli_read_recipe(const cli_call *call, cli_recipe *recipe);
 /* Whether there is an option of this name that takes a number, and whether it must be whole. */
 bool cli_is_numeric_option(const char *name, bool *whole);
 
-/* Unless the call says otherwise, a small data set gets more epochs, and a preset a falling rate.
- */
-void cli_choose_defaults(const cli_call *call, const char *layers, size_t rows,
+/* Unless the call says otherwise, a small data set gets more epochs with early stopping, and a
+ * preset gets a falling rate. */
+void cli_choose_defaults(const cli_call *call, const char *layers, kb_task task, size_t rows,
                          kb_train_options *options);
 
 #endif

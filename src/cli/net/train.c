@@ -65,6 +65,20 @@ static bool has_same_layers(const char *layers, job *j)
     return same;
 }
 
+/* Another seed, or a table that was sorted or added to, would put learned rows into the test. */
+static bool has_unseen_test_rows(const cli_call *call, const job *j)
+{
+    uint32_t drawn = j->data.description.test_checksum;
+    if (!drawn || drawn == j->saved->data.test_checksum)
+        return true;
+    if (j->state)
+        return cli_fail("a run can be resumed only with the same table, seed and test rows; "
+                        "without its .state file, the weights alone go on to other data");
+    return cli_value(call, "test-share") ||
+           cli_fail("these test rows are not the saved model's, so it may have learned them; give "
+                    "the same table and seed, or --test, or --test-share if all rows are new");
+}
+
 static kb_predictor *prepare(cli_call *call, job *j)
 {
     const char *resumed = cli_value(call, "resume");
@@ -81,10 +95,10 @@ static kb_predictor *prepare(cli_call *call, job *j)
         return NULL;
     kb_data_description *description = &j->data.description;
     if (!j->state)
-        cli_choose_defaults(call, layers, j->data.training.count, &j->recipe.options);
+        cli_choose_defaults(call, layers, j->data.task, j->data.training.count, &j->recipe.options);
     if (!resumed)
         return j->fresh = cli_new_predictor(layers, &j->recipe, &j->data, description);
-    if (layers && !has_same_layers(layers, j))
+    if ((layers && !has_same_layers(layers, j)) || !has_unseen_test_rows(call, j))
         return NULL;
     cli_source_note(&j->data.source,
                     j->state ? "The run goes on from %s."
@@ -93,6 +107,8 @@ static kb_predictor *prepare(cli_call *call, job *j)
     if (j->state && !cli_value(call, "epochs"))
         cli_source_note(&j->data.source, "It ends with epoch %zu, unless --epochs says otherwise.",
                         j->recipe.options.epochs);
+    if (!cli_value(call, "out"))
+        cli_source_note(&j->data.source, "Without --out, that file stays as it was.");
     j->recipe.pretraining_epochs = 0;
     return cli_add_sparsity(j->saved->predictor, &j->recipe, description) ? j->saved->predictor
                                                                           : NULL;
@@ -113,7 +129,7 @@ static int report(cli_call *call, job *j, const kb_predictor *predictor, kb_trai
     size_t said = strlen(result->message);
     if (result->status == KB_STOPPED)
         snprintf(result->message, sizeof result->message, "interrupted; %s",
-                 out ? "the model is saved, and --resume goes on with it"
+                 out ? "the model is saved, and --resume FILE --out FILE goes on with it"
                      : "without --out, nothing is saved");
     else if (out && !sound)
         snprintf(result->message + said, sizeof result->message - said, "; nothing is saved");

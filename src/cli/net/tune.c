@@ -143,7 +143,7 @@ static char *read_trial(const search *s, const double *x, cli_recipe *recipe)
                                                    cli_fail("tune needs a --validation above 0"));
     }
     if (valid && s->data.training.count)
-        cli_choose_defaults(&call, layers, s->data.training.count, &recipe->options);
+        cli_choose_defaults(&call, layers, s->data.task, s->data.training.count, &recipe->options);
     free(call.given);
     if (!valid)
         free(layers);

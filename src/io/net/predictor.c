@@ -8,6 +8,7 @@
 #include "nn/train/data.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char *const tasks[] = {[KB_CLASSIFICATION] = "classification",
@@ -87,6 +88,8 @@ static void add_description(writer *w, const kb_predictor *predictor,
         add_numbers(w, numbers[k].key, (const double *)((const char *)data + numbers[k].offset), 1,
                     false);
     add_numbers(w, "code", &(double){(double)data->code}, 1, false);
+    if (data->test_checksum)
+        add_numbers(w, "test_checksum", &(double){data->test_checksum}, 1, false);
 }
 
 kb_status kb_predictor_save(const kb_predictor *predictor, const kb_data_description *data,
@@ -174,6 +177,8 @@ static kb_status read_description(const char *path, const kb_safetensors *file,
         return kb_fail(message, KB_BAD_INPUT, "%s is damaged: its code is none of its layers",
                        path);
     data->code = (size_t)code;
+    const char *checksum = kb_metadata_text(file, "test_checksum");
+    data->test_checksum = checksum ? (uint32_t)strtoul(checksum, NULL, 10) : 0;
     data->target = kb_metadata_text(file, "target");
     KB_TRY(read_names(path, file, "classes", kb_net_shape_of(saved->predictor->output).channels,
                       &data->classes, message));
