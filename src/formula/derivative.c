@@ -130,6 +130,18 @@ static bool is_linear_in(kb_op op, int operand)
     return op <= KB_OP_MUL || op == KB_OP_NEG || (op == KB_OP_DIV && operand == 0);
 }
 
+/* The adjoint times ∂node/∂operand. For the divisor of w = a/b that is −(adjoint/b) w: the partial
+ * −w/b alone may underflow where the product is of order 1, as in log(1/(1 + e^u)) for a large u.
+ */
+static kb_node_id share_of(kb_graph *g, kb_op times, kb_node_id adjoint, kb_node_id node,
+                           int operand)
+{
+    bool divisor = !g->symbolic && operand == 1 && g->nodes[node].op == KB_OP_DIV;
+    kb_node_id share =
+        kb_graph_binary(g, times, adjoint, kb_graph_partial(g, node, divisor ? 0 : operand));
+    return divisor ? NEG(kb_graph_binary(g, times, share, node)) : share;
+}
+
 void kb_graph_gradient(kb_graph *g, kb_node_id root, size_t first, size_t count,
                        kb_node_id *gradient)
 {
@@ -156,10 +168,8 @@ void kb_graph_gradient(kb_graph *g, kb_node_id root, size_t first, size_t count,
             mark *operand = &marks[k == 0 ? node.a : node.b];
             if (!operand->varies)
                 continue;
-            kb_node_id partial = kb_graph_partial(g, i, k);
-            kb_node_id share =
-                guarded || saturates ? GUARDED(m.adjoint, partial) : MUL(m.adjoint, partial);
-            operand->adjoint = ADD(operand->adjoint, share);
+            kb_op times = guarded || saturates ? KB_OP_GUARDED_MUL : KB_OP_MUL;
+            operand->adjoint = ADD(operand->adjoint, share_of(g, times, m.adjoint, i, k));
             operand->guarded = operand->guarded || guarded;
             operand->bent = operand->bent || m.bent || !is_linear_in(node.op, k);
         }

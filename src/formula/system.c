@@ -32,6 +32,10 @@ kb_status kb_system_finish(kb_system *system, kb_error *error)
         return kb_no_memory(KB_MESSAGE_OF(error));
     for (kb_node_id i = 0; i < system->end; i++) {
         kb_node node = graph->nodes[i];
+        if (node.op == KB_OP_DIV) {
+            system->partials[2 * (size_t)i] = kb_graph_partial(graph, i, 0);
+            continue;
+        }
         for (int k = 0; k < kb_op_arity(node.op); k++)
             if (graph->nodes[k == 0 ? node.a : node.b].op != KB_OP_NUMBER)
                 system->partials[2 * (size_t)i + (size_t)k] = kb_graph_partial(graph, i, k);
@@ -73,6 +77,8 @@ void kb_system_sweep(kb_system *system, size_t j)
         const kb_node_id *partial = &system->partials[2 * i];
         if (node->op == KB_OP_VARIABLE)
             t[i] = node->variable == j;
+        else if (node->op == KB_OP_DIV) /* w′ = (a′ − w b′)/b, since w/b alone may underflow */
+            t[i] = chain(values[partial[0]], t[node->a] - chain(values[i], t[node->b]));
         else
             t[i] = chain(values[partial[0]], t[node->a]) + chain(values[partial[1]], t[node->b]);
     }

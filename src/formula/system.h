@@ -12,7 +12,7 @@ typedef struct kb_system {
     kb_node_id *functions;
     size_t count;
     size_t end;           /* the functions need the nodes before this one, the Jacobian all */
-    kb_node_id *partials; /* of node i by its operands, at 2i and 2i + 1 */
+    kb_node_id *partials; /* of node i by its operands, at 2i and 2i + 1; no divisor's */
     double *values, *tangents;
     double *typed_values; /* of the syntax's nodes */
     void *block;
