@@ -84,8 +84,8 @@ size_t kb_table_find(const kb_table *table, const char *name);
 void kb_table_use_labels(kb_table *table, size_t column);
 
 /* Reads the rows, once, and keeps `count` columns. With NULL it keeps those that the options pick,
- * or else the numeric ones, except one headed class, label, target or id, and a first one whose
- * name is empty. */
+ * or else the numeric ones, except one headed class, cluster, label, target or id (also as in
+ * user_id or UserID), and a first one whose name is empty. */
 kb_status kb_table_load(kb_table *table, const size_t *columns, size_t count, kb_error *error);
 
 /* kb_table_open, and kb_table_load with NULL. */

@@ -76,14 +76,25 @@ kb_status kb_table_open(const char *path, const kb_table_options *options, kb_ta
     return keep_if_ok(status, table);
 }
 
+/* Whether id is a name's last word: student_id, Order ID or PassengerId, but not acid or GRID. */
+static bool ends_in_id(const char *name)
+{
+    size_t length = strlen(name);
+    if (length < 3 || !kb_slice_among(kb_slice_of(name + length - 2), "id|"))
+        return false;
+    char before = name[length - 3];
+    return strchr("_ .-", before) || (name[length - 2] == 'I' && before >= 'a' && before <= 'z');
+}
+
 /* pandas and R write the rows' numbers in a first column without a name. */
 static bool is_label(const kb_table *table, size_t j)
 {
     const kb_string_list *header = &table->layout.header;
     if (j == 0 && header->count > 1 && !header->items[0][0])
         return true;
-    return kb_slice_among(kb_slice_of(kb_table_names(table)[j]),
-                          "class|label|target|id|unnamed: 0|");
+    const char *name = kb_table_names(table)[j];
+    return kb_slice_among(kb_slice_of(name), "class|cluster|label|target|id|unnamed: 0|") ||
+           ends_in_id(name);
 }
 
 static kb_status keep_columns(kb_table *table, const size_t *columns, size_t count, char *message)
