@@ -83,7 +83,9 @@ typedef struct kb_mixture_result {
     double total_weight;   /* N */
     double log_likelihood; /* summed over the rows */
     size_t parameters;     /* p */
-    double bic, aic;       /* −2 log L + p log N, and −2 log L + 2p */
+    /* −2 log L + p log N, and −2 log L + 2p. For these, weights with a mean below 1 are taken for
+     * shares, and scaled to a mean of 1. */
+    double bic, aic;
     size_t iterations;
     /* As in kb_em_result, in units of each component's own weight and standard deviations. */
     double rate, remaining;

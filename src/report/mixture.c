@@ -279,7 +279,7 @@ static void add_evidence(kb_document *doc, const kb_mixture_result *result)
     kb_add(doc, searched ? "starts" : NULL, kb_count("restarts", result->starts));
     kb_add(doc, searched ? "starts that ended here" : NULL,
            kb_count("times_best", result->agreeing_starts));
-    kb_add(doc, result->collapsed_starts ? "starts that collapsed" : NULL,
+    kb_add(doc, result->collapsed_starts ? "others that collapsed" : NULL,
            kb_count("collapsed_starts", result->collapsed_starts));
     if (searched && result->agreeing_starts == 1)
         kb_add_note(doc, "Only one start ended here, so more starts may find a higher maximum.");

@@ -92,3 +92,13 @@ TEST(refusals_name_the_cause)
     expect_refused(run_em(NINE, "--floor", "2"), "share");
 }
 END_TEST
+
+TEST(weights_that_are_shares_choose_k_as_the_rows_do)
+{
+    double bic = number_at(run_em(NINE, "-k", "1-3"), "bic");
+    outcome shares = run_em("[1 .01; 1.5 .01; 2 .01; 2.5 .01; 3 .01; 5 .01; 6 .01; 6.5 .01; 8 .01]",
+                            "--weights", "2", "-k", "1-3");
+    expect_answer(number_at(shares, "k"), 1);
+    expect_answer(number_at(shares, "bic"), bic);
+}
+END_TEST

@@ -98,3 +98,8 @@ kb_status kb_mixture_survey(kb_const_matrix X, const kb_mixture_options *options
     count_gaps(data);
     return KB_OK;
 }
+
+double kb_mixture_count(const kb_mixture_data *data)
+{
+    return fmax(data->total, (double)data->weighted_rows);
+}

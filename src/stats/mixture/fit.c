@@ -168,8 +168,10 @@ static void describe(const fitting *f, const kb_em_result *climb, kb_mixture_res
     result->log_likelihood = climb->log_likelihood;
     result->parameters = free_parameters(m->k, m->d, result->covariance);
     double p = (double)result->parameters;
-    result->bic = -2 * result->log_likelihood + p * log(result->total_weight);
-    result->aic = -2 * result->log_likelihood + 2 * p;
+    double count = kb_mixture_count(m->data);
+    double deviance = -2 * result->log_likelihood * (count / result->total_weight);
+    result->bic = deviance + p * log(count);
+    result->aic = deviance + 2 * p;
     result->iterations = climb->iterations;
     result->rate = climb->rate;
     result->remaining = climb->remaining;

@@ -22,6 +22,9 @@ typedef struct kb_mixture_data {
 kb_status kb_mixture_survey(kb_const_matrix X, const kb_mixture_options *options,
                             kb_mixture_data *data, char *message);
 
+/* The number of observations. Weights that add up to less than the rows are shares, not counts. */
+double kb_mixture_count(const kb_mixture_data *data);
+
 typedef struct kb_mixture_model {
     const kb_mixture_data *data;
     const kb_mixture_options *options;

@@ -21,10 +21,9 @@ static size_t rows_needed(const kb_mixture_model *m)
     return m->pass.g.diagonal ? 2 : m->d + 1;
 }
 
-/* Weights that add up to less than the rows are shares, and not counts. */
 static double rows_of(const kb_mixture_model *m, size_t c)
 {
-    return m->theta[c] * fmax(m->data->total, (double)m->data->weighted_rows);
+    return m->theta[c] * kb_mixture_count(m->data);
 }
 
 static bool has_few_rows(const kb_mixture_model *m, size_t c)
