@@ -7,7 +7,7 @@ int main(void)
     double y[] = {0.1, 0.5, 1.1, 0.8, 0.7, -0.1, -0.4, -1.0};
     kb_gp_result result;
     kb_status status = kb_gp_fit(kb_view(x, 8, 1), y, NULL, &result);
-    kb_print_gp(stdout, &result, kb_view(at, 3, 1), NULL);
+    kb_print_gp(stdout, &result, "y", kb_view(at, 3, 1), NULL);
     kb_gp_result_free(&result);
     return status != KB_OK;
 }

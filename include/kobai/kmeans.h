@@ -35,6 +35,9 @@ typedef struct kb_kmeans_options {
     uint32_t seed;         /* 1 */
     size_t max_iterations; /* updates of the centres in one start (10000) */
     const double *weights; /* of the rows, none negative; 2 counts a row twice (NULL: all 1) */
+    /* For each column, the unit in which distances and the inertia measure it (NULL: all 1). The
+     * centres keep the units of X. It costs a copy of X. */
+    const double *scales;
 
     /* A record for each assignment of the best start; record t follows t updates. It has
      *   "centers"     k × d
@@ -69,9 +72,13 @@ typedef struct kb_kmeans_result {
 kb_status kb_kmeans(kb_const_matrix X, kb_matrix centers, size_t *labels,
                     const kb_kmeans_options *options, kb_kmeans_result *result);
 
-/* The nearest centre of each row of X, such as new rows. */
-kb_status kb_kmeans_assign(kb_const_matrix X, kb_const_matrix centers, size_t *labels,
+/* The scales that standardise: each column's standard deviation, or 1 if it is constant. */
+kb_status kb_kmeans_scales(kb_const_matrix X, const double *weights, double *scales,
                            kb_error *error);
+
+/* The nearest centre of each row of X, such as new rows. `scales` are those of the options. */
+kb_status kb_kmeans_assign(kb_const_matrix X, kb_const_matrix centers, const double *scales,
+                           size_t *labels, kb_error *error);
 
 KB_END_PUBLIC
 #endif

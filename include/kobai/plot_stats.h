@@ -19,9 +19,11 @@ kb_status kb_plot_line(FILE *stream, kb_const_matrix X, const kb_line_options *c
                        kb_error *error);
 
 /* The clusters and their centres, which the options' steps trace back to the start. More than two
- * columns are seen along their first two principal axes. */
+ * columns are seen along their first two principal axes. `scales` are those of the clustering, or
+ * NULL. */
 kb_status kb_plot_kmeans(FILE *stream, kb_const_matrix X, kb_const_matrix centers,
-                         const size_t *labels, const kb_plot_options *options, kb_error *error);
+                         const double *scales, const size_t *labels, const kb_plot_options *options,
+                         kb_error *error);
 
 /* Likewise the components, as ellipses of one and two standard deviations; or for one column their
  * densities over a histogram, in which `row_weights` count unless they are NULL. Beside that is the

@@ -14,9 +14,9 @@ kb_status kb_print_tune(FILE *stream, const kb_tune_problem *problem, const char
                         const kb_tune_result *result, const kb_print_options *options);
 
 /* With the predictions at the rows of `at`, of which there may be none. The options' names are
- * those of the columns. */
-kb_status kb_print_gp(FILE *stream, const kb_gp_result *result, kb_const_matrix at,
-                      const kb_print_options *options);
+ * those of the columns, and `target` is that of y, or NULL. */
+kb_status kb_print_gp(FILE *stream, const kb_gp_result *result, const char *target,
+                      kb_const_matrix at, const kb_print_options *options);
 
 KB_END_PUBLIC
 #endif

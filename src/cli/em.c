@@ -92,11 +92,10 @@ static bool read_options(const cli_call *call, request *r)
 static bool read_operands(cli_call *call, request *r)
 {
     const char *operand = call->operands[0], *predict = cli_value(call, "predict");
-    const kb_sample *data = r->data = cli_read_sample(call, operand, CLI_MISSING_AS_NAN);
+    const kb_sample *data = r->data =
+        cli_read_sample(call, operand, CLI_MISSING_AS_NAN | CLI_MANY_ROWS);
     if (!data)
         return false;
-    if (data->X.rows == 1 && kb_array_is_literal(operand))
-        return cli_fail("the data is a single row; set rows off by semicolons, as in [1; 2; 4]");
     if (!cli_read_em_start(call, data, &r->start))
         return false;
     size_t given = r->start.mixture.k;

@@ -5,7 +5,7 @@
 #include <kobai/print_likelihood.h>
 
 static const cli_option options[] = {
-    {"ddof", "K", "divide by N - K; 1 makes the covariance unbiased (0)"},
+    {"ddof", "D", "divide by N − D; 1 makes the covariance unbiased (0)"},
     {"weights", "COLUMN", "how many times each row counts"},
     {0},
 };

@@ -16,6 +16,7 @@ static const cli_option options[] = {
      "starts of k-means++, of which the best is kept (10, and up to 100 while they are cheap)"},
     {"seed", "N", "of the random starts (1)"},
     {"max-iterations", "N", "the most updates in a start (10000)"},
+    {"standardize", NULL, "measure each column in its standard deviations"},
     {"weights", "COLUMN", "how many times each row counts"},
     {"predict", "TABLE", "also give these new rows their nearest centres"},
     {"out", "FILE",
@@ -55,15 +56,23 @@ static int solve(cli_call *call, const kb_sample *data, const kb_sample *new_row
         return cli_refuse("%s", result.message);
     size_t *predicted = new_rows ? labels + data->X.rows : NULL;
     kb_error error;
-    if (new_rows && kb_kmeans_assign(new_rows->X, kb_const(centers), predicted, &error) != KB_OK)
+    if (new_rows && kb_kmeans_assign(new_rows->X, kb_const(centers), chosen->scales, predicted,
+                                     &error) != KB_OK)
         return cli_refuse("--predict: %s", error.message);
     kb_new_columns column = {.name = "cluster", .labels = new_rows ? predicted : labels};
     if (!cli_write_beside(call, new_rows ? new_rows : data, &column, 1) ||
-        !CLI_PLOT(call, kb_plot_kmeans, data->X, kb_const(centers), labels))
+        !CLI_PLOT(call, kb_plot_kmeans, data->X, kb_const(centers), chosen->scales, labels))
         return EXIT_BAD_INPUT;
     return cli_finish(status,
                       kb_print_kmeans(stdout, data->X, kb_const(centers), labels, chosen, &result,
                                       predicted, new_rows ? new_rows->X.rows : 0, &call->print));
+}
+
+static bool standardize(const kb_sample *data, double *scales, kb_kmeans_options *chosen)
+{
+    kb_error error;
+    chosen->scales = scales;
+    return cli_succeeded(kb_kmeans_scales(data->X, data->weights, scales, &error), &error);
 }
 
 static int cluster(cli_call *call, const kb_sample *data, const kb_sample *start,
@@ -75,15 +84,17 @@ static int cluster(cli_call *call, const kb_sample *data, const kb_sample *start
     size_t n = data->X.rows, d = data->X.cols;
     if (k > n)
         return cli_refuse("%zu clusters were asked for, but the data has only %zu row%s", k, n,
-                          n == 1 ? "; each point is a row, as in \"[2; 4; 9]\"" : "s");
-    double *centers = calloc(k * d, sizeof *centers);
+                          n == 1 ? "" : "s");
+    double *centers = calloc((k + 1) * d, sizeof *centers); /* and then the scales */
     size_t *labels = calloc(n + (new_rows ? new_rows->X.rows : 0), sizeof *labels);
     if (centers && start)
         memcpy(centers, start->X.data, k * d * sizeof *centers);
     chosen->weights = data->weights;
-    int exit_status = centers && labels
-                          ? solve(call, data, new_rows, chosen, kb_matrix_of(centers, k, d), labels)
-                          : cli_refuse("out of memory");
+    int exit_status = EXIT_BAD_INPUT;
+    if (!centers || !labels)
+        cli_refuse("out of memory");
+    else if (!cli_value(call, "standardize") || standardize(data, centers + k * d, chosen))
+        exit_status = solve(call, data, new_rows, chosen, kb_matrix_of(centers, k, d), labels);
     free(centers);
     free(labels);
     return exit_status;
@@ -104,7 +115,8 @@ static int run(cli_call *call)
     kb_kmeans_options chosen = kb_kmeans_defaults();
     if (!read_options(call, &k, &chosen))
         return EXIT_BAD_INPUT;
-    kb_sample *data = cli_read_sample(call, call->operands[0], 0), *start = NULL, *new_rows = NULL;
+    kb_sample *data = cli_read_sample(call, call->operands[0], CLI_MANY_ROWS), *start = NULL,
+              *new_rows = NULL;
     bool read = data && read_like(call, "from", data, &start) &&
                 read_like(call, "predict", data, &new_rows);
     int exit_status = read ? cluster(call, data, start, new_rows, k, &chosen) : EXIT_BAD_INPUT;
@@ -123,7 +135,7 @@ const cli_command cli_kmeans_command = {
     .description = "Finds k centres that make the inertia, the sum of squared distances from each "
                    "row to the nearest centre, a local minimum. Clusters are counted from 0. "
                    "Distances are in the columns' own units, so a column of large numbers "
-                   "outweighs the others.",
+                   "outweighs the others; give --standardize if the units differ.",
     .options = {options, cli_input_options},
     .examples = "kobai kmeans \"[1 1; 2 1; 4 3; 5 4; 1 2; 6 5]\" --from \"[1 1; 2 1]\" --steps\n"
                 "kobai kmeans \"[1; 2; 4; 10; 11; 20]\" -k 3 --predict \"[7; 17]\"\n",

@@ -72,7 +72,7 @@ static int fit(cli_call *call, const kb_sample *sample, line_data *data)
 
 static int run(cli_call *call)
 {
-    kb_sample *sample = cli_read_sample(call, call->operands[0], 0);
+    kb_sample *sample = cli_read_sample(call, call->operands[0], CLI_MANY_ROWS);
     if (!sample)
         return EXIT_BAD_INPUT;
     line_data data;

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum {
     OF_X,
@@ -154,19 +153,6 @@ static size_t find_coordinates(const kb_sample *sample, const source *sources, s
     return count;
 }
 
-/* A column that is called y is the output wherever it stands, unless z follows it. */
-static void put_y_last(const kb_sample *sample, size_t *kept, size_t d)
-{
-    for (size_t k = 0; k + 1 < d; k++) {
-        size_t column = kept[k];
-        if (strcasecmp(sample->names[column], "y") == 0 &&
-            strcasecmp(sample->names[kept[k + 1]], "z") != 0) {
-            kept[k] = kept[k + 1];
-            kept[k + 1] = column;
-        }
-    }
-}
-
 /* Gives each column that is no coordinate its role. An option goes before a heading. */
 static bool place_errors(const kb_sample *sample, const size_t *kept, size_t d, source *sources)
 {
@@ -304,11 +290,12 @@ bool line_data_read(const cli_call *call, const kb_sample *sample, line_data *da
     if (!read_sources(call, sample, sources))
         return false;
     size_t d = find_coordinates(sample, sources, kept);
+    if (!cli_put_output_last(call, sample, kept, d,
+                             "list the columns in --columns, the output last"))
+        return false;
     if (d < 2)
         return cli_fail("a line needs two columns of coordinates, x and y, but there %s",
                         d == 1 ? "is only one" : "are none");
-    if (!cli_value(call, "columns"))
-        put_y_last(sample, kept, d);
     return place_errors(sample, kept, d, sources) && copy_coordinates(sample, kept, d, data) &&
            choose_model(call, sample, sources, data);
 }

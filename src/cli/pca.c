@@ -86,7 +86,7 @@ static bool fit(job *j)
 {
     kb_whitening_options chosen = kb_whitening_defaults();
     if (!read_options(j->call, &chosen) ||
-        !(j->data = cli_read_sample(j->call, j->call->operands[0], 0)))
+        !(j->data = cli_read_sample(j->call, j->call->operands[0], CLI_MANY_ROWS)))
         return false;
     chosen.pca.names = j->data->names;
     cli_start_clock(j->call);
@@ -214,6 +214,9 @@ static int carry_out(job *j)
     if (out && cli_ends_with(out, ".safetensors"))
         return cli_refuse("--out writes the transformed rows; give --save %s for the transform",
                           out);
+    if (to && (cli_ends_with(to, ".csv") || cli_ends_with(to, ".tsv") || cli_ends_with(to, ".npy")))
+        return cli_refuse("--save writes the transform as .safetensors; give --out %s for the rows",
+                          to);
     if (!(from ? load(j, from) : fit(j)))
         return EXIT_BAD_INPUT;
     j->pca = j->whitens ? j->whitening->pca : j->components;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static bool sample_options(const cli_call *call, unsigned flags, kb_sample_options *options)
 {
@@ -34,7 +35,13 @@ kb_sample *cli_read_sample(cli_call *call, const char *operand, unsigned flags)
     if (!sample_options(call, flags, &options))
         return NULL;
     options.weights = cli_value(call, "weights");
-    return read_sample(call, operand, &options);
+    kb_sample *sample = read_sample(call, operand, &options);
+    if (sample && (flags & CLI_MANY_ROWS) && !sample->input && sample->X.rows == 1) {
+        cli_refuse("the data is a single row; set rows off by semicolons, as in [1; 2; 4]");
+        kb_sample_free(sample);
+        return NULL;
+    }
+    return sample;
 }
 
 kb_sample *cli_read_new_rows(cli_call *call, const char *operand, const char *const *names,
@@ -50,6 +57,26 @@ kb_sample *cli_read_new_rows(cli_call *call, const char *operand, const char *co
     if (call->print.input && !renames)
         options.table.columns = NULL;
     return read_sample(call, operand, &options);
+}
+
+bool cli_put_output_last(const cli_call *call, const kb_sample *sample, size_t *columns,
+                         size_t count, const char *remedy)
+{
+    if (cli_value(call, "columns"))
+        return true;
+    for (size_t k = 0; sample->input && k < sample->input->left_out_count; k++)
+        if (strcasecmp(sample->input->left_out[k], "target") == 0)
+            return cli_fail("%s has a column \"%s\", which is used only if it is named; %s",
+                            sample->input->file, sample->input->left_out[k], remedy);
+    for (size_t k = 0; k + 1 < count; k++) {
+        size_t column = columns[k];
+        if (strcasecmp(sample->names[column], "y") == 0 &&
+            strcasecmp(sample->names[columns[k + 1]], "z") != 0) {
+            columns[k] = columns[k + 1];
+            columns[k + 1] = column;
+        }
+    }
+    return true;
 }
 
 static bool write_npy(const cli_call *call, const char *path, size_t rows,

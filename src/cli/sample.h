@@ -12,6 +12,7 @@
 enum {
     CLI_NUMERIC_TARGET = 1, /* --target names numbers, and not classes */
     CLI_MISSING_AS_NAN = 2, /* the method models missing cells */
+    CLI_MANY_ROWS = 4,      /* a literal of one row is a slip for a column */
 };
 
 /* Reads a table or a literal, with the columns of --target and --weights set aside. `flags` is 0 or
@@ -22,6 +23,12 @@ kb_sample *cli_read_sample(cli_call *call, const char *operand, unsigned flags);
  * target is read if it is there. --columns applies unless it was spent on a table before. */
 kb_sample *cli_read_new_rows(cli_call *call, const char *operand, const char *const *names,
                              size_t count, unsigned flags);
+
+/* Of `count` columns of the sample, moves the output of a regression to the end: one that is headed
+ * y, unless z follows it or --columns gave the order. It refuses a table whose column "target" was
+ * left out, with the `remedy`. */
+bool cli_put_output_last(const cli_call *call, const kb_sample *sample, size_t *columns,
+                         size_t count, const char *remedy);
 
 /* If --out was given, writes the sample's own rows with these columns beside them, as CSV or .tsv.
  * A name that ends in .npy gets the new columns alone, with labels as their numbers.

@@ -45,8 +45,8 @@ static kb_status add_predictions(kb_document *doc, const kb_gp_result *result, k
     return status;
 }
 
-kb_status kb_print_gp(FILE *stream, const kb_gp_result *result, kb_const_matrix at,
-                      const kb_print_options *options)
+kb_status kb_print_gp(FILE *stream, const kb_gp_result *result, const char *target,
+                      kb_const_matrix at, const kb_print_options *options)
 {
     if (!result || !result->process)
         return KB_BAD_INPUT;
@@ -55,6 +55,8 @@ kb_status kb_print_gp(FILE *stream, const kb_gp_result *result, kb_const_matrix 
     kb_document doc = kb_document_begin(options);
     kb_add_heading(&doc, "Problem");
     kb_add_input(&doc);
+    if (target)
+        kb_add(&doc, "column predicted", kb_words("target", target));
     kb_add(&doc, "model",
            kb_words(NULL, matern ? "Gaussian process with the Matérn 5/2 kernel"
                                  : "Gaussian process with the Gaussian kernel"));

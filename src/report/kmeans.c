@@ -105,8 +105,9 @@ static void add_steps(kb_document *doc, kb_const_matrix X, size_t k)
 }
 
 static void add_centers(kb_document *doc, kb_const_matrix X, kb_const_matrix centers,
-                        const size_t *labels, const double *weights)
+                        const size_t *labels, const kb_kmeans_options *settings)
 {
+    const double *weights = settings->weights, *scales = settings->scales;
     size_t k = centers.rows;
     double *sizes = kb_alloc_zeroed(2 * k, sizeof *sizes);
     doc->failed |= !sizes;
@@ -117,6 +118,7 @@ static void add_centers(kb_document *doc, kb_const_matrix X, kb_const_matrix cen
         double w = weights ? weights[i] : 1, square = 0;
         for (size_t c = 0; c < X.cols; c++) {
             double offset = KB_AT(X, i, c) - KB_AT(centers, labels[i], c);
+            offset /= scales ? scales[c] : 1;
             square += offset * offset;
         }
         sizes[labels[i]] += w;
@@ -147,13 +149,16 @@ kb_status kb_print_kmeans(FILE *stream, kb_const_matrix X, kb_const_matrix cente
     kb_add_input(&doc);
     kb_add(&doc, doc.options.input ? NULL : "rows", kb_count("rows", X.rows));
     kb_add(&doc, "clusters", kb_count("k", centers.rows));
+    if (used.scales)
+        kb_add(&doc, X.cols <= MAX_COLUMNS ? "units of distance" : NULL,
+               kb_point("scales", used.scales, X.cols));
     kb_add(&doc, "start", kb_words("start", drawn ? "k-means++" : "given centres"));
     if (drawn)
         kb_add(&doc, "seed", kb_count("seed", used.seed));
     add_steps(&doc, X, centers.rows);
 
     kb_add_heading(&doc, "Answer");
-    add_centers(&doc, X, centers, labels, used.weights);
+    add_centers(&doc, X, centers, labels, &used);
     kb_add_labels(&doc, "labels", "labels", labels, X.rows, NULL);
     kb_add(&doc, "inertia", kb_real("inertia", result->inertia));
     kb_add(&doc, "updates", kb_count("iterations", result->iterations));

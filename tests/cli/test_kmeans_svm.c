@@ -78,3 +78,39 @@ TEST(svm_scores_new_rows_by_the_names_of_their_classes)
     expect_refused(run_kobai("svm", data, "--target", "kind", "--hard", "-C", "2"), "--hard");
 }
 END_TEST
+
+/* The deviations are 1 and √(5e6). The best split is by the first column, which leaves all the
+ * variance of the second. */
+TEST(standardised_kmeans_does_not_depend_on_the_units)
+{
+    const char *rows = "[0 0 7; 0 2000 7; 0 4000 7; 0 6000 7; 2 0 7; 2 2000 7; 2 4000 7; 2 6000 7]";
+    outcome run = run_kobai("kmeans", rows, "--standardize", "--from", "[0 0 7; 2 100 7]",
+                            "--steps", "--predict", "[0.9 9000 7; 1.1 0 7]", "--format", "json");
+    expect_answer(number_at(run, "inertia"), 8);
+    expect_answer(number_at(run, "cluster_inertias.1"), 4);
+    expect_answer(number_at(run, "centers.1.1"), 3000);
+    expect_answer(number_at(run, "steps.0.centers.1.1"), 100);
+    expect_answer(number_at(run, "scales.col2"), sqrt(5e6));
+    expect_answer(number_at(run, "predicted.1"), 1);
+    run = run_kobai("kmeans", rows, "--standardize", "-k", "2", "--format", "json");
+    expect_answer(number_at(run, "inertia"), 8);
+}
+END_TEST
+
+TEST(identifiers_and_earlier_clusters_are_no_data)
+{
+    const char *data = scratch_file("ids.csv", "student_id,CustomerID,Order ID,acid,GRID,cluster\n"
+                                               "1,10,100,1,2,0\n2,20,200,3,4,1\n");
+    outcome run = run_kobai("kmeans", data, "-k", "1", "--format", "json");
+    ck_assert_uint_eq(json_array_size(json_at(run, "centers.0")), 2);
+    expect_answer(number_at(run, "inertia"), 4);
+}
+END_TEST
+
+TEST(a_typed_row_is_taken_for_a_slip)
+{
+    static const char *const commands[] = {"kmeans", "em", "pca", "whiten"};
+    for (size_t k = 0; k < KB_LENGTH(commands); k++)
+        expect_refused(run_kobai(commands[k], "[1 2 4 8]", "-k", "2"), "semicolons");
+}
+END_TEST

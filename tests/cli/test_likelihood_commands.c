@@ -142,3 +142,52 @@ TEST(the_gamma_function_has_its_known_values)
     expect_within(number_at(run, "gradient.y"), -2 * 1.2020569031595943, 1e-14, 0);
     expect_within(number_at(run, "hessian.2.2"), M_PI * M_PI / 2, 1e-14, 0);
 }
+
+/* The last row is certain, and adds nothing. The others give a = −log 2 and b = 2 log 2, with the
+ * variances 3/2 and 3. */
+TEST_EACH(a_far_row_does_not_spoil_a_logistic_regression, 2)
+{
+    const char *formula =
+        _i ? "y*(a+b*x) + log(1/(1+exp(a+b*x)))" : "y*(a+b*x) - log(1+exp(a+b*x))";
+    outcome run = run_json("likelihood", formula, "[0 0; 0 0; 0 1; 1 0; 1 1; 1 1; 400 1]", "--from",
+                           "a=0,b=0");
+    expect_within(number_at(run, "parameters.b"), 2 * M_LN2, 1e-6, 0);
+    expect_within(number_at(run, "std_errors.b"), sqrt(3), 1e-6, 0);
+}
+
+TEST(a_group_of_one_class_has_no_likeliest_odds)
+{
+    outcome run = run_kobai("likelihood", "y*(a+b*x) - log(1+exp(a+b*x))",
+                            "[0 0; 0 1; 0 0; 0 1; 1 1; 1 1]", "--from", "a=0,b=0");
+    ck_assert_int_eq(run.exit_status, 1);
+}
+
+TEST(the_chain_rule_survives_a_large_divisor)
+{
+    expect_within(number_at(run_json("diff", "log(1+exp(x))", "--at", "x=400"), "hessian.0.0"), 0,
+                  0, 1e-15);
+    expect_answer(number_at(run_json("diff", "log(1/(1+exp(x)))", "--at", "x=400"), "gradient.x"),
+                  -1);
+}
+
+TEST(a_process_predicts_y_wherever_it_stands)
+{
+    const char *out = scratch_path("out.csv");
+    outcome run = run_json("gp", scratch_file("yx.csv", "y,x\n1,0\n3,1\n"), "--kernel", "gaussian",
+                           "--length", "1", "--signal", "1", "--noise", "0", "--mean", "0", "--at",
+                           scratch_file("at.csv", "note,x\na,0.5\n"), "--out", out);
+    ck_assert_str_eq(string_at(run, "target"), "y");
+    kb_table *table;
+    expect_status(kb_table_read(out, NULL, &table, NULL), KB_OK);
+    expect_answer(kb_table_column(table, kb_table_find(table, "predicted"))[0],
+                  4 * exp(-0.125) / (1 + exp(-0.5)));
+    kb_table_free(table);
+}
+
+TEST(a_column_headed_target_is_not_passed_over)
+{
+    const char *path = table_headed("a,b,target,id");
+    expect_refused(run_kobai("gp", path), "--target");
+    expect_refused(run_kobai("line", path), "--columns");
+    expect_answer(number_at(run_json("line", path, "--columns", "a,b"), "slope"), 0.8);
+}

@@ -177,7 +177,7 @@ static kb_status fit_and_print(void *stream)
     kb_gp_result r;
     kb_status status = kb_gp_fit(kb_view(X, 10, 2), y, NULL, &r);
     if (status == KB_OK)
-        status = kb_print_gp(stream, &r, kb_view(X, 2, 2), NULL);
+        status = kb_print_gp(stream, &r, "y", kb_view(X, 2, 2), NULL);
     kb_gp_result_free(&r);
     return status;
 }

@@ -163,7 +163,7 @@ TEST(ties_and_near_ties_are_decided_in_double_precision)
     for (size_t i = N / 2; i < N; i++)
         KB_AT(X, i, i % 3) += 0x1p-36;
     size_t labels[N];
-    expect_status(kb_kmeans_assign(kb_const(X), kb_const(centers), labels, NULL), KB_OK);
+    expect_status(kb_kmeans_assign(kb_const(X), kb_const(centers), NULL, labels, NULL), KB_OK);
     for (size_t i = 0; i < N; i++) {
         double square;
         expect_within((double)labels[i], (double)plain_nearest(&KB_AT(X, i, 0), centers, &square),
@@ -338,9 +338,9 @@ static kb_status cluster_six_points(void *user)
     kb_status status =
         kb_kmeans(kb_view(six_points, 6, 2), kb_matrix_of(centers, 2, 2), NULL, &options, NULL);
     size_t labels[6];
-    return status != KB_OK
-               ? status
-               : kb_kmeans_assign(kb_view(six_points, 6, 2), kb_view(centers, 2, 2), labels, NULL);
+    return status != KB_OK ? status
+                           : kb_kmeans_assign(kb_view(six_points, 6, 2), kb_view(centers, 2, 2),
+                                              NULL, labels, NULL);
 }
 
 TEST(stops_when_asked_and_survives_no_memory)

@@ -11,6 +11,7 @@ enum {
 typedef struct cell {
     const kb_xy *centres;
     size_t count, own;
+    kb_xy unit; /* of distance */
 } cell;
 
 /* How much nearer a point is to the cell's centre than to any other, in squared distance. */
@@ -22,18 +23,20 @@ static double lead_at(kb_xy point, const void *data)
     for (size_t k = 0; k < c->count; k++) {
         kb_xy b = c->centres[k];
         if (k != c->own)
-            lead = fmin(lead, (a.x - b.x) * ((point.x - a.x) + (point.x - b.x)) +
-                                  (a.y - b.y) * ((point.y - a.y) + (point.y - b.y)));
+            lead =
+                fmin(lead,
+                     (a.x - b.x) / c->unit.x / c->unit.x * ((point.x - a.x) + (point.x - b.x)) +
+                         (a.y - b.y) / c->unit.y / c->unit.y * ((point.y - a.y) + (point.y - b.y)));
     }
     return lead;
 }
 
-static void draw_borders(kb_panel *p, const kb_xy *centres, size_t k)
+static void draw_borders(kb_panel *p, const kb_xy *centres, size_t k, const double *scales)
 {
     kb_pen pen = kb_line_pen("border", KB_PALE, 1.2, KB_SOLID);
     pen.behind = true;
     for (size_t own = 0; own + 1 < k; own++) {
-        cell c = {centres, k, own};
+        cell c = {centres, k, own, scales ? (kb_xy){scales[0], scales[1]} : (kb_xy){1, 1}};
         kb_field field = kb_sample_field(p, lead_at, &c);
         kb_draw_level(&field, pen, 0);
         kb_add_legend(p->figure, pen, "borders");
@@ -67,7 +70,7 @@ static void draw_ways(kb_panel *p, const kb_xy *ways, size_t count, size_t k)
 }
 
 static void draw(kb_figure *figure, kb_const_matrix X, kb_const_matrix centers,
-                 const size_t *labels, const kb_plot_options *options)
+                 const double *scales, const size_t *labels, const kb_plot_options *options)
 {
     size_t k = centers.rows, steps = kb_steps_count(kb_steps_in(options));
     kb_projection view = kb_onto_best_plane(figure, X, options);
@@ -113,14 +116,15 @@ static void draw(kb_figure *figure, kb_const_matrix X, kb_const_matrix centers,
     kb_draw_cloud(&p, &star, 1, NULL, kb_pairs_of(centres, k));
     kb_add_legend(figure, star, "centres");
     if (X.cols == 2 && k <= MOST_CELLS)
-        draw_borders(&p, centres, k);
+        draw_borders(&p, centres, k, scales);
     for (size_t c = 0; c < k && X.cols > 1 && k <= MOST_CELLS; c++)
         kb_label_point(&p, centres[c], KB_INK, KB_SAY("%zu", c));
     kb_close_panel(&p);
 }
 
 kb_status kb_plot_kmeans(FILE *stream, kb_const_matrix X, kb_const_matrix centers,
-                         const size_t *labels, const kb_plot_options *options, kb_error *error)
+                         const double *scales, const size_t *labels, const kb_plot_options *options,
+                         kb_error *error)
 {
     KB_TRY(kb_check_rows_to_plot(centers, centers.cols, error));
     KB_TRY(kb_check_rows_to_plot(X, centers.cols, error));
@@ -131,6 +135,6 @@ kb_status kb_plot_kmeans(FILE *stream, kb_const_matrix X, kb_const_matrix center
     kb_figure figure = {.title = kb_say("k-means: %s", kb_counted(centers.rows, "cluster").text)};
     if (X.cols > 2)
         figure.subtitle = kb_say("%zu columns, seen in a plane", X.cols);
-    draw(&figure, X, centers, labels, options);
+    draw(&figure, X, centers, scales, labels, options);
     return kb_finish_figure(&figure, stream, options, error);
 }

@@ -81,4 +81,10 @@ kb_status kb_explain_squares(kb_clustering *s, double squares, char *message);
 /* Moves a row into each empty cluster, and counts them. */
 kb_status kb_fill_empty_clusters(kb_clustering *s, size_t *filled, char *message);
 
+/* kb_kmeans and kb_kmeans_assign on copies in the units of the scales. The shapes are checked. */
+kb_status kb_cluster_scaled(kb_const_matrix X, kb_matrix centers, size_t *labels,
+                            const kb_kmeans_options *options, kb_kmeans_result *result);
+kb_status kb_assign_scaled(kb_const_matrix X, kb_const_matrix centers, const double *scales,
+                           size_t *labels, kb_error *error);
+
 #endif

@@ -149,6 +149,8 @@ static kb_status cluster(kb_const_matrix X, kb_matrix centers, size_t *labels,
                          const kb_kmeans_options *options, kb_kmeans_result *result)
 {
     KB_TRY(check_problem(X, centers, options, result->message));
+    if (options->scales)
+        return kb_cluster_scaled(X, centers, labels, options, result);
     bool given = options->start == KB_KMEANS_GIVEN;
     kb_clustering s = {.X = X, .weights = options->weights, .k = centers.rows};
     kb_matrix starts;
@@ -172,14 +174,16 @@ kb_status kb_kmeans(kb_const_matrix X, kb_matrix centers, size_t *labels,
     return result->status = cluster(X, centers, labels, options ? options : &defaults, result);
 }
 
-kb_status kb_kmeans_assign(kb_const_matrix X, kb_const_matrix centers, size_t *labels,
-                           kb_error *error)
+kb_status kb_kmeans_assign(kb_const_matrix X, kb_const_matrix centers, const double *scales,
+                           size_t *labels, kb_error *error)
 {
     char *message = KB_MESSAGE_OF(error);
     KB_TRY(check_shapes(X, NULL, centers, message));
     KB_TRY(kb_check_finite("the matrix of centres", centers, message));
     if (!labels)
         return kb_fail(message, KB_BAD_INPUT, "there is no array for the labels");
+    if (scales)
+        return kb_assign_scaled(X, centers, scales, labels, error);
     kb_clustering s = {.X = X, .k = centers.rows};
     kb_matrix starts;
     void *block = allocate(&s, true, &starts);

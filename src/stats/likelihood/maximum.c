@@ -46,6 +46,10 @@ static kb_status estimate(const kb_objective *f, double *p, kb_likelihood_option
     kb_status status = kb_minimize(f, p, &climbing, &climbed);
     result->log_likelihood = climbed.f;
     result->iterations = climbed.iterations;
+    if (status == KB_STALLED)
+        return kb_fail(result->message, status,
+                       "the log-likelihood rises no further, but this is no smooth maximum: there "
+                       "may be none, or one at an edge or a corner, or a better start is needed");
     if (status != KB_OK)
         return kb_fail(result->message, status, "%s", climbed.message);
 

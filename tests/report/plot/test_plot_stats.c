@@ -142,7 +142,7 @@ static kb_status draw_one(void *user)
     kb_const_matrix X = g->data.X;
     switch (g->kind) {
     case 0:
-        return kb_plot_kmeans(g->sink, X, kb_const_block(X, 0, 0, 2, 3), g->data.labels, NULL,
+        return kb_plot_kmeans(g->sink, X, kb_const_block(X, 0, 0, 2, 3), NULL, g->data.labels, NULL,
                               NULL);
     case 1: return kb_plot_mixture(g->sink, X, NULL, &g->mixture, NULL, NULL);
     case 2: return kb_plot_pca(g->sink, X, g->whitening->pca, NULL, NULL);
