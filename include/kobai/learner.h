@@ -18,7 +18,7 @@ KB_BEGIN_PUBLIC
 typedef struct kb_learner kb_learner;
 
 /* Learners that are made while a layer is frozen leave its parameters and running statistics
- * alone. Layers that share weights follow their source. */
+ * alone. Shared weights follow their source; the biases of a tied layer are its own. */
 void kb_net_freeze(kb_net_node node, bool frozen);
 
 /* The network must last as long as the learner is used. */

@@ -1,4 +1,4 @@
-/* The perceptron: a unit that outputs 1 if w₁x₁ + ... + wₙxₙ + b > 0, and otherwise 0.
+/* The perceptron: a unit that outputs 1 if w·x + b > 0, and otherwise 0.
  * A unit is stored as n + 1 numbers: its weights, and then its bias b. */
 #ifndef KOBAI_PERCEPTRON_H
 #define KOBAI_PERCEPTRON_H

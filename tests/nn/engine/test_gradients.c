@@ -35,7 +35,7 @@ static kb_net_node window(kb_net_node x, kb_layer_kind kind, size_t size, size_t
 }
 
 enum {
-    BODIES = 27
+    BODIES = 28
 };
 
 /* Some layers on an image of at least 6×6×2. */
@@ -82,6 +82,9 @@ static kb_net_node body(int which, kb_net_node x)
         h = kb_net_affine(x, 5);
         return kb_net_logistic_loss(kb_net_tanh(h), kb_net_sigmoid(h));
     case 25: h = kb_net_affine(x, 5); return kb_net_cross_entropy(h, kb_net_sigmoid(h));
+    case 26: /* a label for each pixel */
+        h = kb_net_cross_entropy(kb_net_conv(x, 3, 3, 1, 1), kb_net_step(kb_net_slice(x, 0, 1)));
+        return kb_net_scale(h, 0.02);
     default:
         h = kb_net_sigmoid(kb_net_affine(x, 5));
         return kb_net_add(kb_net_sparsity(h, 0.1), kb_net_squared_error(h, kb_net_tanh(h)));
@@ -198,6 +201,41 @@ TEST_EACH(fused_steps_on_three_threads_follow_the_plain_gradient, 2 * BODIES)
     expect_within(fused, plain, rounding_of(precision), 0);
     expect_alike(n, after, gradient, 10 * rounding_of(precision));
     kb_learner_free(learner);
+    free(before);
+    tear_down(&t);
+}
+
+/* Each layer in turn. Its own parameters stay, and the gradient goes through it to the others. */
+TEST_EACH(a_frozen_layer_passes_the_gradient_on, BODIES)
+{
+    trial t;
+    set_up(&t, _i == 5 ? 0 : _i, KB_DOUBLE, 5, 9);
+    size_t n = kb_net_parameter_count(t.net);
+    double *before = calloc(3 * n, sizeof(double)), *after = before + n, *gradient = after + n;
+    expect_status(kb_net_gradient(t.loss, &t.batch, NULL, NULL), KB_OK);
+    kb_net_get_parameters(t.net, before, NULL);
+    kb_update_options options = kb_update_defaults();
+    options.rate = 1;
+    for (size_t node = 0, start = 0; start < n; node++) {
+        kb_net_node frozen = kb_net_node_at(t.net, node);
+        size_t count = kb_net_parameters_of(frozen);
+        if (count == 0)
+            continue;
+        kb_net_get_gradient(t.net, gradient, NULL);
+        memset(gradient + start, 0, count * sizeof *gradient);
+        start += count;
+        kb_learner *learner;
+        kb_net_freeze(frozen, true);
+        expect_status(kb_learner_new(t.loss, KB_RULE_SGD, &learner, NULL), KB_OK);
+        kb_net_freeze(frozen, false);
+        expect_status(kb_learner_step(learner, &t.batch, &options, NULL, NULL), KB_OK);
+        kb_learner_free(learner);
+        kb_net_get_parameters(t.net, after, NULL);
+        for (size_t i = 0; i < n; i++)
+            after[i] = before[i] - after[i];
+        expect_alike(n, after, gradient, 10 * rounding_of(KB_DOUBLE));
+        kb_net_set_parameters(t.net, before, NULL);
+    }
     free(before);
     tear_down(&t);
 }
