@@ -152,6 +152,8 @@ kb_status kb_print_kmeans(FILE *stream, kb_const_matrix X, kb_const_matrix cente
     if (used.scales)
         kb_add(&doc, X.cols <= MAX_COLUMNS ? "units of distance" : NULL,
                kb_point("scales", used.scales, X.cols));
+    if (used.scales && X.cols > MAX_COLUMNS)
+        kb_add(&doc, "units of distance", kb_words(NULL, "one for each column (in JSON)"));
     kb_add(&doc, "start", kb_words("start", drawn ? "k-means++" : "given centres"));
     if (drawn)
         kb_add(&doc, "seed", kb_count("seed", used.seed));

@@ -350,3 +350,27 @@ TEST(stops_when_asked_and_survives_no_memory)
     expect_survives_no_memory(cluster_six_points, NULL);
 }
 END_TEST
+
+static kb_status cluster_standardised(void *user)
+{
+    (void)user;
+    kb_const_matrix X = kb_view(six_points, 6, 2);
+    double centers[4], scales[2];
+    size_t labels[6];
+    kb_kmeans_options options = kb_kmeans_defaults();
+    options.scales = scales;
+    kb_status status = kb_kmeans_scales(X, NULL, scales, NULL);
+    if (status == KB_OK)
+        status = kb_kmeans(X, kb_matrix_of(centers, 2, 2), labels, &options, NULL);
+    return status != KB_OK ? status
+                           : kb_kmeans_assign(X, kb_view(centers, 2, 2), scales, labels, NULL);
+}
+
+TEST(scales_are_checked_and_survive_no_memory)
+{
+    expect_survives_no_memory(cluster_standardised, NULL);
+    kb_const_matrix X = kb_view(six_points, 6, 2);
+    size_t labels[6];
+    expect_status(kb_kmeans_assign(X, X, (double[]){1, 0}, labels, NULL), KB_BAD_INPUT);
+}
+END_TEST
