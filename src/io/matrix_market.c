@@ -185,10 +185,13 @@ static kb_status read_value(reader *r, kb_slice word, double *value)
     *value = kb_plain_number(word, '.');
     if (isfinite(*value))
         return KB_OK;
+    if (isinf(*value))
+        return refuse(r, KB_BAD_INPUT, "the entry %s is too large for a double",
+                      kb_snippet_of(word).text);
     kb_slice size = {word.begin + (*word.begin == '-' || *word.begin == '+'), word.end};
     if (kb_slice_among(size, "inf|infinity|"))
         *value = *word.begin == '-' ? -INFINITY : INFINITY;
-    else if (isnan(*value) && !kb_slice_among(size, "nan|"))
+    else if (!kb_slice_among(size, "nan|"))
         return refuse(r, KB_BAD_INPUT, "\"%s\" is no number%s", kb_snippet_of(word).text,
                       kb_slice_has(word, ',') ? "; this format has decimal points" : "");
     return r->wishes.finite

@@ -45,7 +45,8 @@ void fuzz_matrix_market(fuzz_input input)
     kb_sparse *A;
     if (!accepted(kb_read_matrix_market(file_of(input), &A, &error), error.message))
         return;
-    promise(A->cols > 100000 || kb_sparse_check(A, NULL) == KB_OK);
+    for (kb_index k = 0; k < A->starts[A->cols]; k++)
+        promise(A->indices[k] >= 0 && (size_t)A->indices[k] < A->rows);
     kb_sparse_free(A);
 }
 

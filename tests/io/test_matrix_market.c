@@ -45,6 +45,7 @@ TEST_EACH(each_variant_is_known_by_its_banner, KB_LENGTH(variants))
 }
 
 static const char *const refused[][2] = {
+    {"coordinate real general\n2 2 1\n1 1 1e999\n", "1e999 is too large for a double"},
     {"coordinate complex general\n1 1 1\n1 1 1 0\n", "not \"complex\""},
     {"array pattern general\n1 1\n", "real or integer"},
     {"coordinate real\n1 1 0\n", "must open with"},
