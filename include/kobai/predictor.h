@@ -43,19 +43,19 @@ typedef enum kb_task {
 
 /* The network sees (x − mean) / deviation, or 0 where the deviation is 0. If there is a matrix, it
  * sees that row times the matrix. A count of 0 leaves the numbers as they are. */
-typedef struct kb_scaling {
+typedef struct kb_data_scaling {
     size_t count; /* the numbers in a sample */
     const double *mean, *deviation;
     const double *whitening; /* count × count, or NULL */
-} kb_scaling;
+} kb_data_scaling;
 
 /* Read its fields freely. Only `loss` may be assigned, as in adding a penalty to it. */
 typedef struct kb_predictor {
     kb_task task;
     kb_net_node input, output, target, loss;
     bool has_scaling; /* from the first training on, or after kb_predictor_set_scaling */
-    kb_scaling input_scaling;
-    kb_scaling target_scaling; /* of a regression */
+    kb_data_scaling input_scaling;
+    kb_data_scaling target_scaling; /* of a regression */
 } kb_predictor;
 
 /* Adds an input for the targets, and the task's loss, to the network of `output`, which must depend
@@ -66,8 +66,8 @@ kb_status kb_predictor_new(kb_net_node output, kb_task task, kb_predictor **pred
 void kb_predictor_free(kb_predictor *predictor);
 
 /* Copies both scalings. NULL leaves those numbers as they are. */
-kb_status kb_predictor_set_scaling(kb_predictor *predictor, const kb_scaling *inputs,
-                                   const kb_scaling *targets, kb_error *error);
+kb_status kb_predictor_set_scaling(kb_predictor *predictor, const kb_data_scaling *inputs,
+                                   const kb_data_scaling *targets, kb_error *error);
 
 /* The outputs for each sample, one after another: the probabilities of the classes, or numbers in
  * the units of the targets. Outputs that are not finite are KB_BAD_INPUT, with their row. */

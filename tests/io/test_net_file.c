@@ -93,8 +93,9 @@ static kb_status build_save_and_load(void *unused)
 {
     (void)unused;
     kb_net_node y = net_of("input 2, affine 1, batchnorm", KB_FLOAT);
-    kb_scaling inputs = {2, (double[]){1, 1.0 / 3}, (double[]){2, 0}, (double[]){1, 2, 3, -4e-300}};
-    kb_scaling targets = {1, (double[]){5}, (double[]){7}, NULL};
+    kb_data_scaling inputs = {2, (double[]){1, 1.0 / 3}, (double[]){2, 0},
+                              (double[]){1, 2, 3, -4e-300}};
+    kb_data_scaling targets = {1, (double[]){5}, (double[]){7}, NULL};
     kb_predictor *predictor = NULL;
     kb_status status = kb_net_node_count(y.net) == 3
                            ? kb_predictor_new(y, KB_REGRESSION, &predictor, NULL)

@@ -59,7 +59,7 @@ static double number_at(kb_samples samples, size_t i)
 /* Images come as bytes, or as bytes over 255, whichever the network learned from. */
 static void match_white(const kb_saved_predictor *model, cli_new_samples *s)
 {
-    const kb_scaling *scaling = &model->predictor->input_scaling;
+    const kb_data_scaling *scaling = &model->predictor->input_scaling;
     kb_net_shape shape = kb_net_shape_of(model->predictor->input);
     bool learned_bytes = model->data.white == UINT8_MAX;
     bool learned_fractions = shape.height * shape.width > 1 && model->data.white <= 1 &&

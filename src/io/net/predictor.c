@@ -62,7 +62,7 @@ static void add_numbers(writer *w, const char *key, const double *x, size_t coun
     w->metadata[w->count++] = (kb_metadatum){.key = key, .text = text->data};
 }
 
-static void add_scaling(writer *w, const char *const *keys, const kb_scaling *scaling)
+static void add_scaling(writer *w, const char *const *keys, const kb_data_scaling *scaling)
 {
     size_t n = scaling->count;
     if (n == 0)
@@ -137,7 +137,7 @@ static bool read_numbers(const char *text, double *x, size_t count)
 }
 
 static kb_status read_scaling(const char *path, const kb_safetensors *file, const char *const *keys,
-                              size_t n, double **block, kb_scaling *scaling, char *message)
+                              size_t n, double **block, kb_data_scaling *scaling, char *message)
 {
     const char *whitening = kb_metadata_text(file, keys[2]);
     size_t counts[SCALING_ARRAYS] = {n, n, whitening ? n * n : 0};
@@ -151,7 +151,7 @@ static kb_status read_scaling(const char *path, const kb_safetensors *file, cons
     for (size_t k = 0; k < SCALING_ARRAYS && counts[k]; k++)
         if (!read_numbers(kb_metadata_text(file, keys[k]), x + k * n, counts[k]))
             return misfit(path, keys[k], counts[k], message);
-    *scaling = (kb_scaling){n, x, x + n, whitening ? x + 2 * n : NULL};
+    *scaling = (kb_data_scaling){n, x, x + n, whitening ? x + 2 * n : NULL};
     return KB_OK;
 }
 
@@ -201,7 +201,7 @@ static kb_status load(const char *path, const kb_own_layer *const *own, loaded_p
     kb_net_node output = kb_net_node_at(loaded->net, kb_net_node_count(loaded->net) - 1);
     KB_TRY(kb_predictor_new(output, (kb_task)task, &loaded->saved.predictor, error));
     kb_predictor *predictor = loaded->saved.predictor;
-    kb_scaling inputs = {0}, targets = {0};
+    kb_data_scaling inputs = {0}, targets = {0};
     KB_TRY(read_scaling(path, loaded->file, input_keys, kb_node_size(predictor->input),
                         &loaded->scalings[0], &inputs, message));
     KB_TRY(read_scaling(path, loaded->file, target_keys, kb_node_size(output), &loaded->scalings[1],

@@ -180,7 +180,7 @@ static kb_net_node add_activation(kb_net_node x, storey like)
 /* Trains copies of the layer and of its mirror, if it has one, in a network of their own, and takes
  * their weights back. */
 static kb_status train_layer(const pretraining *p, storey layer, const storey *mirror,
-                             const kb_dataset *parts, const kb_scaling *scaling)
+                             const kb_dataset *parts, const kb_data_scaling *scaling)
 {
     kb_net_node affine = layer.affine;
     kb_train_options training = p->training;

@@ -30,7 +30,7 @@ void kb_shuffle(size_t *items, size_t count, kb_random *random);
 
 /* The samples that are the task's targets, and how they are scaled. */
 kb_samples kb_targets_of(const kb_predictor *predictor, const kb_dataset *data);
-const kb_scaling *kb_target_scaling_of(const kb_predictor *predictor);
+const kb_data_scaling *kb_target_scaling_of(const kb_predictor *predictor);
 
 /* That there are rows, that their numbers are finite, and that their labels are in range. */
 kb_status kb_check_dataset(const kb_predictor *predictor, const kb_dataset *data, bool with_targets,

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Whether one scale and one shift do for all the numbers of a sample, without losing digits. */
-static bool is_uniform(const kb_scaling *scaling)
+static bool is_uniform(const kb_data_scaling *scaling)
 {
     if (scaling->count == 0)
         return true;
@@ -20,7 +20,7 @@ static bool is_uniform(const kb_scaling *scaling)
            deviation < 1e20;
 }
 
-static kb_samples uniformly_scaled(kb_samples samples, const kb_scaling *scaling)
+static kb_samples uniformly_scaled(kb_samples samples, const kb_data_scaling *scaling)
 {
     if (scaling->count > 0) {
         samples.scale /= scaling->deviation[0];
@@ -37,7 +37,7 @@ static size_t slot_of(kb_net_node input)
     return slot;
 }
 
-static void invert_deviations(const kb_scaling *scaling, double *factors)
+static void invert_deviations(const kb_data_scaling *scaling, double *factors)
 {
     for (size_t j = 0; j < scaling->count; j++)
         factors[j] = scaling->deviation[j] > 0 ? 1 / scaling->deviation[j] : 0;
@@ -46,8 +46,8 @@ static void invert_deviations(const kb_scaling *scaling, double *factors)
 bool kb_feed_begin(kb_feed *feed, const kb_predictor *predictor, size_t capacity, bool with_targets,
                    const kb_augmentation *augmentation)
 {
-    const kb_scaling *scaling = &predictor->input_scaling;
-    const kb_scaling *target_scaling = kb_target_scaling_of(predictor);
+    const kb_data_scaling *scaling = &predictor->input_scaling;
+    const kb_data_scaling *target_scaling = kb_target_scaling_of(predictor);
     *feed = (kb_feed){.predictor = predictor,
                       .augmentation = augmentation ? *augmentation : (kb_augmentation){0},
                       .with_targets = with_targets,
@@ -78,7 +78,7 @@ void kb_feed_release(kb_feed *feed)
     kb_free(feed->block);
 }
 
-static void standardize(const kb_scaling *scaling, const double *factors, double *x)
+static void standardize(const kb_data_scaling *scaling, const double *factors, double *x)
 {
     KB_KERNELS(kb_sample_kernels)->standardize(scaling->count, scaling->mean, factors, x);
 }

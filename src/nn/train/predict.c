@@ -63,7 +63,7 @@ static double softmax(double *z, size_t n, size_t label)
     return log(sum) + shortfall;
 }
 
-static double unscaled(const kb_scaling *scaling, size_t j, double y)
+static double unscaled(const kb_data_scaling *scaling, size_t j, double y)
 {
     return scaling->count ? scaling->mean[j] + scaling->deviation[j] * y : y;
 }
@@ -167,7 +167,7 @@ static void tally_labels(size_t sample, double *logits, void *user)
 static void tally_numbers(size_t sample, double *y, void *user)
 {
     tally *sums = user;
-    const kb_scaling *scaling = kb_target_scaling_of(sums->predictor);
+    const kb_data_scaling *scaling = kb_target_scaling_of(sums->predictor);
     const double *t = sums->t, weight = 1 / (double)(sample + 1);
     kb_read_sample(kb_targets_of(sums->predictor, sums->data), kb_dataset_row(sums->data, sample),
                    sums->size, sums->t);

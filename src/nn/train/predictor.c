@@ -94,19 +94,19 @@ void kb_predictor_free(kb_predictor *predictor)
     kb_free(predictor);
 }
 
-const kb_scaling *kb_target_scaling_of(const kb_predictor *predictor)
+const kb_data_scaling *kb_target_scaling_of(const kb_predictor *predictor)
 {
     return predictor->task == KB_RECONSTRUCTION ? &predictor->input_scaling
                                                 : &predictor->target_scaling;
 }
 
-static size_t matrix_size(kb_scaling scaling)
+static size_t matrix_size(kb_data_scaling scaling)
 {
     return scaling.whitening ? kb_times(scaling.count, scaling.count) : 0;
 }
 
-static kb_status check_scaling(kb_scaling scaling, const char *name, size_t size, bool may_whiten,
-                               char *message)
+static kb_status check_scaling(kb_data_scaling scaling, const char *name, size_t size,
+                               bool may_whiten, char *message)
 {
     if (scaling.count == 0)
         return KB_OK;
@@ -137,7 +137,7 @@ static const double *place(const double *numbers, size_t count, double **next)
     return memcpy(*next - count, numbers, count * sizeof *numbers);
 }
 
-static kb_scaling copy_scaling(kb_scaling scaling, double **next)
+static kb_data_scaling copy_scaling(kb_data_scaling scaling, double **next)
 {
     scaling.mean = place(scaling.mean, scaling.count, next);
     scaling.deviation = place(scaling.deviation, scaling.count, next);
@@ -145,11 +145,12 @@ static kb_scaling copy_scaling(kb_scaling scaling, double **next)
     return scaling;
 }
 
-kb_status kb_predictor_set_scaling(kb_predictor *predictor, const kb_scaling *inputs,
-                                   const kb_scaling *targets, kb_error *error)
+kb_status kb_predictor_set_scaling(kb_predictor *predictor, const kb_data_scaling *inputs,
+                                   const kb_data_scaling *targets, kb_error *error)
 {
     char *message = KB_MESSAGE_OF(error);
-    kb_scaling x = inputs ? *inputs : (kb_scaling){0}, t = targets ? *targets : (kb_scaling){0};
+    kb_data_scaling x = inputs ? *inputs : (kb_data_scaling){0},
+                    t = targets ? *targets : (kb_data_scaling){0};
     KB_TRY(check_scaling(x, "inputs", kb_node_size(predictor->input),
                          predictor->task != KB_RECONSTRUCTION, message));
     KB_TRY(check_scaling(t, "targets",

@@ -105,8 +105,8 @@ static kb_status fit_whitening(const fitting *f, kb_error *error)
 }
 
 /* f->block is to be freed whatever the status. */
-static kb_status fit(fitting *f, kb_net_node node, kb_scaling_method method, kb_scaling *scaling,
-                     kb_error *error)
+static kb_status fit(fitting *f, kb_net_node node, kb_scaling_method method,
+                     kb_data_scaling *scaling, kb_error *error)
 {
     if (method == KB_NO_SCALING)
         return KB_OK;
@@ -127,7 +127,7 @@ static kb_status fit(fitting *f, kb_net_node node, kb_scaling_method method, kb_
     if (method == KB_COMMON_SCALING)
         kb_fill(kb_matrix_of(f->deviation, 1, size),
                 kb_norm(size, f->deviation) / sqrt((double)size));
-    *scaling = (kb_scaling){size, f->mean, f->deviation, whitens ? f->whitening : NULL};
+    *scaling = (kb_data_scaling){size, f->mean, f->deviation, whitens ? f->whitening : NULL};
     return whitens ? fit_whitening(f, error) : KB_OK;
 }
 
@@ -168,7 +168,7 @@ kb_status kb_fit_scaling(kb_predictor *predictor, const kb_dataset *data, kb_sca
                  : predictor->task == KB_RECONSTRUCTION ? KB_COMMON_SCALING
                                                         : KB_STANDARD_SCALING;
     fitting x = {data, .samples = data->inputs}, t = {data, .samples = data->targets};
-    kb_scaling inputs = {0}, targets = {0};
+    kb_data_scaling inputs = {0}, targets = {0};
     kb_status status = fit(&x, predictor->input, method, &inputs, error);
     if (status == KB_OK && scales_targets)
         status = fit(&t, predictor->target, KB_STANDARD_SCALING, &targets, error);
