@@ -120,9 +120,12 @@ static size_t check_programs(const char *path, const char *page)
     return faults;
 }
 
-static void expect_no_faults(size_t (*check)(const char *path, const char *page))
+#define ALL_PAGES KOBAI_SOURCE "/{README.md,docs/*.md,docs/exercises/*.md}"
+
+static void expect_no_faults(const char *pattern,
+                             size_t (*check)(const char *path, const char *page))
 {
-    glob_t pages = find_pages(KOBAI_SOURCE "/{README.md,docs/*.md,docs/exercises/*.md}");
+    glob_t pages = find_pages(pattern);
     size_t faults = 0;
     for (size_t i = 0; i < pages.gl_pathc; i++) {
         char *page = read_text(pages.gl_pathv[i]);
@@ -133,19 +136,23 @@ static void expect_no_faults(size_t (*check)(const char *path, const char *page)
     ck_assert_uint_eq(faults, 0);
 }
 
-TEST(the_manual_shows_real_output)
+/* In parts, since the sanitizers make each command slow to start. */
+TEST_EACH(the_manual_shows_real_output, 3)
 {
-    expect_no_faults(check_commands);
+    static const char *const parts[] = {KOBAI_SOURCE "/docs/[a-l]*.md",
+                                        KOBAI_SOURCE "/{README.md,docs/[!a-l]*.md}",
+                                        KOBAI_SOURCE "/docs/exercises/*.md"};
+    expect_no_faults(parts[_i], check_commands);
 }
 
 TEST(the_programs_shown_are_examples_that_run)
 {
-    expect_no_faults(check_programs);
+    expect_no_faults(ALL_PAGES, check_programs);
 }
 
 TEST(the_links_lead_somewhere)
 {
-    expect_no_faults(check_links);
+    expect_no_faults(ALL_PAGES, check_links);
 }
 
 /* Calls `use` with each indented line that follows `heading` in the output. */
