@@ -87,6 +87,20 @@ TEST_EACH(a_defective_matrix_is_recognised_at_any_scale, 6)
 }
 END_TEST
 
+/* Beside the eigenvalue near a₃₃, the others are those of its Schur complement, to ten digits. */
+TEST(a_graded_matrix_keeps_its_small_eigenvalues_apart)
+{
+    const double A[] = {1.27, 1.36e-12, -2.39, -1.05e12, -1.13, -1.16e12, 3.7e11, 1.47, 2.87e11};
+    double a = A[0] - A[2] * A[6] / A[8], b = A[1] - A[2] * A[7] / A[8];
+    double c = A[3] - A[5] * A[6] / A[8], d = A[4] - A[5] * A[7] / A[8];
+    double mean = (a + d) / 2, half_gap = sqrt((a - d) * (a - d) / 4 + b * c);
+    kb_eigensystem *e = solved(kb_view(A, 3, 3));
+    expect_answer(e->values[0], mean - half_gap);
+    expect_answer(e->values[1], mean + half_gap);
+    kb_eigensystem_free(e);
+}
+END_TEST
+
 TEST(eigenvalues_that_are_close_or_tiny_but_known_stay_apart)
 {
     double close[] = {1, 1, 0, 1 + 1e-9}, lopsided[] = {1, 1e20, 0, 2},

@@ -16,9 +16,28 @@
 #include "linalg/lapack.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Past this condition, P f(D) P⁻¹ has lost half of its digits. */
 #define NEARLY_DEPENDENT 1e7
+
+enum {
+    LIKE_SIZE_BITS = 8
+};
+
+typedef struct ranked {
+    double keys[3];
+    size_t index;
+} ranked;
+
+static int by_keys(const void *first, const void *second)
+{
+    const ranked *a = first, *b = second;
+    for (size_t i = 0; i < KB_LENGTH(a->keys); i++)
+        if (a->keys[i] != b->keys[i])
+            return a->keys[i] < b->keys[i] ? -1 : 1;
+    return (a->index > b->index) - (a->index < b->index);
+}
 
 typedef struct solver {
     kb_const_matrix A;
@@ -30,6 +49,7 @@ typedef struct solver {
     kb_matrix S, T; /* scratch */
     kb_eigensystem *e;
     kb_error *error;
+    ranked *order; /* scratch */
 } solver;
 
 bool kb_eig_is_symmetric(kb_const_matrix A)
@@ -158,12 +178,36 @@ static void measure_residual(solver *s)
     }
 }
 
+/* The QR algorithm keeps the small eigenvalues of a graded matrix only if the large entries come
+ * first. So it gets the rows and columns in that order, in classes of like size. */
+static bool run_qr_algorithm(solver *s)
+{
+    kb_packed_pairs *p = &s->p;
+    size_t n = p->n;
+    for (size_t i = 0; i < n; i++) {
+        double size = kb_max_abs(n, &KB_AT(s->B, i, 0));
+        s->order[i] = (ranked){{trunc(-logb(size) / LIKE_SIZE_BITS)}, i};
+    }
+    qsort(s->order, n, sizeof *s->order, by_keys);
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < n; j++)
+            KB_AT(s->S, j, i) = KB_AT(s->B, s->order[i].index, s->order[j].index);
+    if (!kb_lapack_general_eigen(s->S, p->re, p->im, s->Y, p->X, s->work))
+        return false;
+    for (size_t k = 0; k < 2 * n; k++) {
+        double *vector = k < n ? &KB_AT(p->X, k, 0) : &KB_AT(s->Y, k - n, 0);
+        memcpy(s->work, vector, n * sizeof *vector);
+        for (size_t j = 0; j < n; j++)
+            vector[s->order[j].index] = s->work[j];
+    }
+    return true;
+}
+
 static kb_status solve_general(solver *s, bool balanced)
 {
     kb_packed_pairs *p = &s->p;
     double rounding = KB_ROUNDING_OF_NORM * prepare(s, balanced);
-    kb_copy_transposed(kb_const(s->B), s->S);
-    if (!kb_lapack_general_eigen(s->S, p->re, p->im, s->Y, p->X, s->work))
+    if (!run_qr_algorithm(s))
         return kb_eigenvalues_unconverged(KB_MESSAGE_OF(s->error));
     for (size_t k = 0; k < p->n; k++)
         p->multiplicity[k] = p->dimension[k] = 1;
@@ -195,20 +239,6 @@ static kb_status solve_symmetric(solver *s)
     KB_TRY(unbalance(s));
     measure_residual(s);
     return KB_OK;
-}
-
-typedef struct ranked {
-    double keys[3];
-    size_t index;
-} ranked;
-
-static int by_keys(const void *first, const void *second)
-{
-    const ranked *a = first, *b = second;
-    for (size_t i = 0; i < KB_LENGTH(a->keys); i++)
-        if (a->keys[i] != b->keys[i])
-            return a->keys[i] < b->keys[i] ? -1 : 1;
-    return (a->index > b->index) - (a->index < b->index);
 }
 
 /* Turns vector k so that its first entry that is not negligible is positive. */
@@ -254,13 +284,12 @@ static kb_status solve(kb_const_matrix A, kb_eigensystem *e, double *numbers, si
 {
     size_t n = A.rows;
     kb_matrix square = kb_matrix_of(NULL, n, n);
-    solver s = {A, {.n = n, .X = square}, square, .Y = square, square, square, e, error};
+    solver s = {A, {.n = n, .X = square}, square, .Y = square, square, square, e, error, NULL};
     s.Y.data = numbers, s.T.data = numbers + n * n; /* which are not yet needed for the answer */
-    ranked *order;
     void *block = KB_ALLOC_PARTS(
         KB_PART(s.p.re, n), KB_PART(s.p.im, n), KB_PART(s.p.error, n), KB_PART(s.p.X.data, n * n),
         KB_PART(s.p.multiplicity, n), KB_PART(s.p.dimension, n), KB_PART(s.B.data, n * n),
-        KB_PART(s.S.data, n * n), KB_PART(s.units, n), KB_PART(order, n),
+        KB_PART(s.S.data, n * n), KB_PART(s.units, n), KB_PART(s.order, n),
         KB_PART(s.work, kb_max_size(n * n, kb_lapack_general_eigen_work(n))));
     if (!block)
         return kb_no_memory(KB_MESSAGE_OF(error));
@@ -268,7 +297,7 @@ static kb_status solve(kb_const_matrix A, kb_eigensystem *e, double *numbers, si
                        : kb_eig_is_symmetric(A) ? solve_symmetric(&s)
                                                 : solve_general(&s, true);
     if (status == KB_OK)
-        unpack(&s.p, order, numbers, counts, e);
+        unpack(&s.p, s.order, numbers, counts, e);
     kb_free(block);
     return status;
 }
