@@ -9,6 +9,7 @@
 #include "core/fail.h"
 #include "core/memory.h"
 #include "core/vector.h"
+#include "linalg/probe.h"
 #include "linalg/sparse/factor.h"
 #include "linalg/triangle.h"
 
@@ -152,6 +153,53 @@ static kb_status refine(const sparse_system *s, const kb_operator *A, kb_cg_opti
     }
 }
 
+/* A is regular if no row outweighs its diagonal entry, and each is linked to one in which that
+ * entry wins (Taussky), as in a grid that is held somewhere. `queue` and `seen` have n entries. */
+static bool is_dominant(const kb_sparse *A, kb_index *queue, bool *seen)
+{
+    size_t count = 0;
+    for (kb_index j = 0; j < (kb_index)A->cols; j++) {
+        double diagonal = 0, rest = 0;
+        for (kb_index k = A->starts[j]; k < A->starts[j + 1]; k++)
+            *(A->indices[k] == j ? &diagonal : &rest) += fabs(A->values[k]);
+        if (rest > (1 + 8 * DBL_EPSILON) * diagonal)
+            return false;
+        if ((seen[j] = rest < 0.999 * diagonal))
+            queue[count++] = j;
+    }
+    for (size_t next = 0; next < count; next++)
+        for (kb_index k = A->starts[queue[next]]; k < A->starts[queue[next] + 1]; k++)
+            if (!seen[A->indices[k]] && A->values[k] != 0) {
+                seen[A->indices[k]] = true;
+                queue[count++] = A->indices[k];
+            }
+    return count == A->cols;
+}
+
+/* Conjugate gradients do not notice that A is singular while b lies in its range. An arbitrary
+ * right side does not: it has about 1/√n of its length outside. */
+static kb_status confirm_regular(const sparse_system *s, const kb_operator *A,
+                                 kb_cg_options options)
+{
+    size_t n = A->n;
+    double *b, *x;
+    kb_index *queue;
+    bool *seen;
+    void *block = KB_ALLOC_PARTS(KB_PART(b, n), KB_PART(x, n), KB_PART(queue, n), KB_PART(seen, n));
+    kb_status status = block ? KB_OK : KB_NO_MEMORY;
+    if (block && !is_dominant(s->T, queue, seen)) {
+        for (size_t i = 0; i < n; i++) {
+            b[i] = kb_probe(i);
+            x[i] = 0;
+        }
+        options.tolerance = 1e-3 / sqrt((double)n);
+        options.trace = (kb_trace){0};
+        status = kb_cg_operator(A, b, x, &options, NULL);
+    }
+    kb_free(block);
+    return status == KB_NO_MEMORY ? kb_no_memory(s->result->message) : status;
+}
+
 static kb_status by_conjugate_gradients(const sparse_system *s)
 {
     kb_sparse_result *result = s->result;
@@ -181,6 +229,8 @@ static kb_status by_conjugate_gradients(const sparse_system *s)
     } else {
         status = kb_fail(result->message, cg.status, "%s", cg.message);
     }
+    if (status == KB_OK && s->options.method == KB_SPARSE_AUTO)
+        status = confirm_regular(s, &A, options);
     kb_sparse_free(factor);
     return status;
 }

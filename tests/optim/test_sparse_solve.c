@@ -149,6 +149,20 @@ TEST(a_singular_system_is_not_answered_with_noise)
     ck_assert(isnan(x[0]));
 }
 
+TEST(a_singular_system_with_solutions_is_noticed_too)
+{
+    const double b[] = {1, 0, -1}, adrift[] = {1, -1, 0, -1, 2, -1, 0, -1, 1};
+    const double partly_held[] = {1, 0, -1, 0, 5, 0, -1, 0, 1}, flat[] = {1, 2, 2, 4};
+    double x[3];
+    expect_status(solve_dense(3, 3, adrift, b, x, KB_SPARSE_AUTO).status, KB_SINGULAR);
+    expect_status(solve_dense(3, 3, partly_held, b, x, KB_SPARSE_AUTO).status, KB_SINGULAR);
+    expect_status(solve_dense(2, 2, flat, flat, x, KB_SPARSE_AUTO).status, KB_SINGULAR);
+    expect_status(solve_dense(3, 3, adrift, b, x, KB_SPARSE_CG).status, KB_OK);
+    expect_answer(x[0] - x[2], 2);
+    kb_sparse_result regular = solve_dense(2, 2, (double[]){1, 2, 2, 5}, b, x, KB_SPARSE_AUTO);
+    ck_assert(regular.status == KB_OK && regular.method == KB_SPARSE_CG);
+}
+
 /* The condition number of [1 1; 1 1 + d] is about 4/d. */
 TEST(sparse_and_dense_systems_agree_on_what_is_nearly_singular)
 {
