@@ -196,7 +196,8 @@ static kb_status explain_failure(job *j, const end *e)
 {
     const char *goal = j->p.maximize ? "maximum" : "minimum";
     const char *name = j->p.maximize ? "it is a local maximum" : "it is a local minimum";
-    if (kb_is_within(e->distance) && (e->status == KB_STALLED || e->status == KB_ITERATION_LIMIT))
+    if (kb_is_within(e->distance) &&
+        (e->status == KB_STALLED || e->status == KB_SINGULAR || e->status == KB_ITERATION_LIMIT))
         return kb_undecided(j->judge, e->status, e->cause.message);
     kb_point_kind kind;
     KB_TRY(find_impostor(j, &kind));

@@ -150,6 +150,11 @@ static kb_status explain(const kb_sqp *s, kb_status status)
     case KB_SADDLE:
         return kb_fail(r->message, status,
                        "the KKT conditions hold, but f is %s nearby within the constraints", lower);
+    case KB_SINGULAR:
+        return kb_fail(r->message, status,
+                       "the multipliers grow without limit, because the gradients of the active "
+                       "constraints vanish or become dependent here, as at a cusp; the point may "
+                       "be an optimum, but the KKT conditions cannot show it");
     case KB_ITERATION_LIMIT:
         return kb_fail(r->message, status, "no solution in %zu iterations", r->iterations);
     default:
@@ -175,6 +180,7 @@ static void fill_result(kb_sqp *s, bool is_kkt_point)
         memset(s->y, 0, (s->n + s->m) * sizeof *s->y);
         r->kkt = (kb_kkt_residuals){NAN, kb_sqp_infeasibility(s, &s->here), NAN};
         r->gradient_norm = NAN;
+        r->kind = KB_NOT_STATIONARY;
     }
     kb_sqp_lagrangian_gradient(s, &s->here, s->y, s->u);
     for (size_t k = 0; k < s->n + s->m; k++) {
@@ -203,7 +209,7 @@ static kb_status solve(kb_sqp *s, double *x)
     if (status == KB_NO_MEMORY)
         return explain(s, status);
     bool is_kkt_point = status == KB_OK || status == KB_SADDLE;
-    if (!is_kkt_point && status != KB_UNBOUNDED && isfinite(s->best_f)) {
+    if (!is_kkt_point && status != KB_UNBOUNDED && status != KB_SINGULAR && isfinite(s->best_f)) {
         status = status == KB_INFEASIBLE ? KB_STALLED : status;
         memcpy(s->here.x, s->best, s->n * sizeof *x);
         kb_sqp_linearise(s, &s->here);

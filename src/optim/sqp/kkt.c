@@ -8,6 +8,12 @@
  * against this part of theirs, since their rounding drowns it. */
 static const double DROWNED = 1e-5, DROWNED_BY_DIFFERENCES = 1e-2;
 
+/* Towards a cusp a multiplier gains at least this factor in each step. The rest is empirical. */
+static const double LEAP = 1.2, UNBALANCED = 1e-5, CANCELLED = 1e5;
+enum {
+    MANY_LEAPS = 15
+};
+
 double kb_sqp_infeasibility(const kb_sqp *s, const kb_sqp_point *p)
 {
     double worst = 0;
@@ -94,6 +100,32 @@ bool kb_sqp_is_unsettled(const kb_sqp *s)
             return true;
     }
     return false;
+}
+
+void kb_sqp_count_leaps(kb_sqp *s)
+{
+    for (size_t i = 0; i < s->m; i++)
+        if (fabs(s->y[s->n + i]) > LEAP * s->record[i]) {
+            s->record[i] = fabs(s->y[s->n + i]);
+            s->leaps[i]++;
+        }
+}
+
+/* Multipliers also grow on the way from a far start. But then they end by balancing ∇f, and with
+ * forces of its own size. */
+bool kb_sqp_is_at_cusp(kb_sqp *s)
+{
+    double force = 0, imbalance = 0, slope = kb_sqp_slope(s);
+    for (size_t i = 0; i < s->m; i++)
+        if (s->leaps[i] >= MANY_LEAPS && fabs(s->y[s->n + i]) > 1e-3 * s->record[i])
+            force = kb_larger(force, fabs(s->y[s->n + i]) * s->reach[i]);
+    if (force == 0 || slope > CANCELLED * s->first_fall) /* as where f itself has a pole */
+        return false;
+    kb_sqp_lagrangian_gradient(s, &s->here, s->y, s->u);
+    for (size_t j = 0; j < s->n; j++)
+        imbalance = kb_larger(imbalance, fabs(s->u[j] - s->y[j]) * s->span[j]);
+    slope = kb_larger(slope, s->first_fall);
+    return imbalance > UNBALANCED * slope || force > CANCELLED * slope;
 }
 
 int8_t kb_sqp_side(const kb_sqp *s, size_t k)

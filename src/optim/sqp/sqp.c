@@ -15,6 +15,7 @@
 #include <string.h>
 
 enum {
+    LONG_RUN = 1000,
     MAX_RESTARTS = 8,
     MAX_DOUBTS = 20, /* KKT points that a true Hessian did not confirm */
     MAX_NEARLY = 40, /* iterates that are right to KB_LOOSE, but not to the tolerance */
@@ -50,7 +51,7 @@ kb_status kb_sqp_begin(kb_sqp *s)
         KB_PART(s->held, all), KB_PART(s->Z, n * n), KB_PART(s->HZ, n * n),
         KB_PART(s->square, n * n), KB_PART(s->eigenvalues, n),
         KB_PART(s->eigen_work, kb_symmetric_eigen_work(n)), KB_PART(s->u, all), KB_PART(s->v, all),
-        KB_PART(s->w, all));
+        KB_PART(s->w, all), KB_PART(s->record, m), KB_PART(s->leaps, m));
     s->goal = -INFINITY;
     s->best_f = s->stuck_f = s->slid_f = INFINITY;
     return s->block ? kb_active_set_new(n, m, &s->qp, NULL) : KB_NO_MEMORY;
@@ -152,6 +153,21 @@ static kb_status name_runaway(kb_sqp *s)
     return fell && kb_sqp_infeasibility(s, &s->here) <= KB_LOOSE ? KB_UNBOUNDED : KB_DIVERGED;
 }
 
+/* Far along a straight valley, rounding cuts the steps short. This looks a thousand times farther,
+ * and is true if f goes on falling in proportion, within the constraints. */
+static bool falls_farther_out(kb_sqp *s)
+{
+    const double factor = 1000;
+    if (!has_run_away(s, 1e9) || !(s->here.f < 0))
+        return false;
+    for (size_t j = 0; j < s->n; j++) {
+        bool runs = fabs(s->here.x[j]) > factor * s->first_span[j];
+        s->trial.x[j] = kb_sqp_clamp(s, j, (runs ? factor : 1) * s->here.x[j]);
+    }
+    return kb_sqp_evaluate(s, &s->trial) && s->trial.f < 0.9 * factor * s->here.f &&
+           kb_sqp_infeasibility(s, &s->trial) <= factor * kb_sqp_slack(s);
+}
+
 static bool is_out_of_iterations(const kb_sqp *s)
 {
     return s->result->iterations >= s->options.max_iterations;
@@ -199,6 +215,7 @@ static kb_status take_step(kb_sqp *s, progress *p)
     }
     for (size_t k = s->n; k < s->n + s->m; k++)
         s->estimate[k] += move.t * (s->y[k] - s->estimate[k]);
+    kb_sqp_count_leaps(s);
     if (s->source == KB_SQP_BFGS)
         kb_sqp_update_hessian(s);
     KB_TRY(accept(s, move.corrected ? "corrected" : "QP step", move.t));
@@ -271,6 +288,8 @@ kb_status kb_sqp_run(kb_sqp *s)
     progress p;
     memcpy(s->first_span, s->span, s->n * sizeof *s->span);
     memset(s->y, 0, (s->n + s->m) * sizeof *s->y);
+    memset(s->record, 0, s->m * sizeof *s->record);
+    memset(s->leaps, 0, s->m * sizeof *s->leaps);
     kb_sqp_update_units(s);
     s->first_f = s->here.f;
     s->first_fall = kb_sqp_slope(s);
@@ -283,5 +302,11 @@ kb_status kb_sqp_run(kb_sqp *s)
     for (bool done = false; status == KB_OK && !done && s->here.f > s->goal;)
         status = has_run_away(s, RUNAWAY) ? KB_DIVERGED : iterate(s, &p, &done);
     bool ran_away = status == KB_DIVERGED || (status == KB_STALLED && has_run_away(s, FAR_AWAY));
-    return ran_away ? name_runaway(s) : status;
+    bool crawled = status == KB_ITERATION_LIMIT && s->result->iterations >= LONG_RUN;
+    if (ran_away || ((status == KB_STALLED || crawled) && falls_farther_out(s)))
+        return name_runaway(s);
+    bool settled = status == KB_OK ? s->here.f > s->goal
+                                   : status == KB_STALLED &&
+                                         kb_sqp_infeasibility(s, &s->here) <= kb_sqp_slack(s);
+    return settled && kb_sqp_is_at_cusp(s) ? KB_SINGULAR : status;
 }

@@ -1,6 +1,7 @@
 /* Problems of W. Hock and K. Schittkowski, Test Examples for Nonlinear Programming Codes (1981),
  * with their numbers, optima and starts. For 106, 112 and 116 the optimum is the lower one that has
- * been published since. */
+ * been published since. Problems 16, 17, 59, 72, 101 to 103, 107, 109, 112 and 114 agree with their
+ * coding in OptimizationProblems.jl, and 118 with that in CUTEst. */
 #ifndef KB_TESTS_HOCK_SCHITTKOWSKI_H
 #define KB_TESTS_HOCK_SCHITTKOWSKI_H
 

@@ -58,6 +58,7 @@ static const typed_case hard_cases[] = {
     {"x^2+y^2", "x+y>=1; x+y<=0.9999999", 2, {1, 1}, KB_INFEASIBLE, 0},
     {"x", "x>=2; x<=1", 1, {1}, KB_INFEASIBLE, 0},
     {"(x-y)^2-x-y", "x+y>=1", 2, {0, 0}, KB_UNBOUNDED, 0},
+    {"-x-3z+(y+3z)^2", "3x+3y+2z=-2", 3, {1, 1, 1}, KB_UNBOUNDED, 0},
     {"-x", "y=x^2", 2, {1, 1}, KB_UNBOUNDED, 0},
     {"x^3", "x<=5", 1, {1}, KB_UNBOUNDED, 0},
     {"log(x)", "x>=0", 1, {1}, KB_UNBOUNDED, 0},
@@ -78,12 +79,25 @@ TEST_EACH(hard_cases_end_truthfully, KB_LENGTH(hard_cases))
 }
 END_TEST
 
-TEST(a_cusp_without_multipliers_is_approached)
+static const typed_case cusps[] = {
+    {"(x-2)^2+y^2", "(1-x)^3>=y; x, y>=0", 2, {-2, -2}, KB_SINGULAR, 1},
+    {"x", "x^2<=0", 1, {1}, KB_SINGULAR, 0},
+    {"-x", "x^3<=0", 1, {1}, KB_SINGULAR, 0},
+    {"x", "y^2=x^3", 2, {1, 1}, KB_SINGULAR, 0},
+    {"x+y", "(x-1)^2+y^2<=1; (x+1)^2+y^2<=1", 2, {1, 1}, KB_SINGULAR, 0},
+    {"x+y", "(x^2+y^2-2)^2=0", 2, {1, 0}, KB_SINGULAR, -2},
+    /* These have multipliers, though large ones, or ones that grow on the way. */
+    {"x+y", "x^2+y^2<=2e-16", 2, {1, 1}, KB_OK, -2e-8},
+    {"x+y", "x^2+y^2=2", 2, {1e9, -1e8}, KB_OK, -2},
+    {"y", "(x-1)^2+y^2<=1.000001; (x+1)^2+y^2<=1.000001", 2, {1, 1}, KB_OK, -1e-3},
+};
+
+TEST_EACH(a_cusp_is_approached_and_gets_no_multipliers, KB_LENGTH(cusps))
 {
-    const typed_case c = {"(x-2)^2+y^2", "(1-x)^3>=y; x, y>=0", 2, {-2, -2}, KB_OK, 1};
     double x[3] = {0};
-    ck_assert(kb_status_has_result(solve(&c, NULL, x, NULL)));
-    expect_within(x[0], 1, 1e-4, 0);
+    kb_constrained_result result = {0};
+    expect_status(solve(cusps + _i, NULL, x, &result), cusps[_i].status);
+    expect_within(result.f, cusps[_i].optimum, 1e-5, result.status == KB_OK ? 0 : 1e-5);
 }
 END_TEST
 
