@@ -16,11 +16,12 @@ enum {
 
 bool kb_npy_type_named(const char *name, kb_npy_type *type)
 {
-    if (strlen(name) != 3 || !strchr("<>|", name[0]) || !strchr("1248", name[2]))
+    bool big_endian = *name == '>' || (*name != '<' && BYTE_ORDER == BIG_ENDIAN);
+    name += *name && strchr("<>=|", *name); /* all but < and > mean this machine's order */
+    if (strlen(name) != 2 || !strchr("1248", name[1]))
         return false;
-    *type = (kb_npy_type){name[1], (size_t)(name[2] - '0'), name[0] == '>'};
-    return strchr(type->bytes == 1 ? "iub" : "iuf", type->kind) &&
-           (type->bytes == 1 || *name != '|');
+    *type = (kb_npy_type){name[0], (size_t)(name[1] - '0'), big_endian};
+    return strchr(type->bytes == 1 ? "iub" : "iuf", type->kind);
 }
 
 static double from_half(uint64_t bits)

@@ -50,7 +50,8 @@ static kb_status write_file(FILE *stream, const kb_tensor *T, const double *x,
                             const kb_npy_options *options, char *message)
 {
     kb_npy_type type;
-    if (!options->type || !kb_npy_type_named(options->type, &type))
+    if (!options->type || !strchr("<>|", *options->type) ||
+        !kb_npy_type_named(options->type, &type))
         return kb_fail(message, KB_BAD_INPUT, "the type must be one such as <f8, >f4, <i8 or |u1");
     size_t count = kb_tensor_count(T);
     for (size_t i = 0; i < count; i++)

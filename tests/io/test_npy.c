@@ -89,7 +89,7 @@ TEST(other_writers_may_spell_the_header_otherwise)
 {
     static const char version_2[] =
         "\x93NUMPY\x02\x00\x33\x00\x00\x00"
-        "{\"shape\":(2L,),\"fortran_order\":False,\"descr\":\"<u1\"}\x07\x09";
+        "{\"shape\":(2L,),\"fortran_order\":False,\"descr\":\"u1\" }\x07\x09";
     kb_array *array;
     const char *path = scratch_bytes("b", version_2, sizeof version_2 - 1);
     expect_status(kb_array_read(path, NULL, &array, NULL), KB_OK);
