@@ -123,7 +123,7 @@ static double rise_at(search *s, double distance, kb_interval within)
 }
 
 /* An interval also closes on a plateau, where f never rises, and on a pole, where most of the rise
- * is next to the point. */
+ * is next to the point; and on a single point where f failed. */
 static kb_status confirm(search *s, kb_interval within)
 {
     char *message = s->result->message;
@@ -134,6 +134,9 @@ static kb_status confirm(search *s, kb_interval within)
     if (s->best.f == -INFINITY || (near > 1e6 * noise && far - near > 1e6 * noise &&
                                    farther > far && farther - far < 1.05 * (far - near)))
         return kb_fail(message, KB_UNBOUNDED, "f has a pole near %.9g", s->best.x);
+    if (fmax(s->lower.f, s->upper.f) == INFINITY && fmin(near, fmin(far, farther)) < -noise)
+        return kb_fail(message, KB_STALLED, "f has no value beside %.9g, but is better beyond that",
+                       s->best.x);
     for (double distance = width; distance < within.upper - within.lower;) {
         double rise = rise_at(s, distance, within);
         if (rise > noise && isfinite(rise))
