@@ -9,6 +9,7 @@ build_packages=(gcc libc6-dev meson ninja-build pkg-config libopenblas-openmp-de
     zlib1g-dev)
 test_packages=(check g++ glpk-utils)
 test_packages+=(dataset-fashion-mnist)
+test_packages+=(locales)
 test_packages+=(cmake fish groff-base zsh)
 lint_packages=(clang-format clang-tidy flake8 mypy libomp-dev shellcheck)
 bench_packages=(g++ libceres-dev libcminpack-dev libedlib-dev libeigen3-dev liblbfgs-dev libnlopt-dev)

@@ -19,7 +19,8 @@ tests = executable('kobai-tests', test_sources,
   override_options: 'optimization=1',
   include_directories: private_include,
   link_with: libkobai.get_static_lib(),
-  link_args: ['-Wl,--wrap=kb_realloc', '-Wl,--wrap=kb_free'],
+  objects: kobai.extract_all_objects(recursive: false),
+  link_args: ['-Wl,--wrap=kb_realloc', '-Wl,--wrap=kb_free', '-Wl,--wrap=main'],
   dependencies: library_deps + [check])
 
 foreach level, flags : simd_levels

@@ -1,6 +1,7 @@
 #include "compare.h"
 
 #include "plot.h"
+#include "recording.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -64,7 +65,7 @@ static bool run_method(const kb_objective *objective, const double *start,
     bool ran = (x && steps) || cli_fail("out of memory");
     if (ran) {
         memcpy(x, start, objective->n * sizeof *x);
-        options.trace = kb_steps_trace(steps);
+        options.trace = cli_record_into(steps);
         ran = kb_status_has_result(kb_minimize(objective, x, &options, result)) ||
               cli_fail("--compare: %s", result->message);
     }

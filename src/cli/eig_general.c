@@ -27,11 +27,13 @@ static bool read_exponent(const char *text, double *exponent)
 {
     char literal[80];
     kb_array *array = NULL;
-    bool good = snprintf(literal, sizeof literal, "[%s]", text) < (int)sizeof literal &&
-                kb_array_read_vector(literal, NULL, &array, NULL) == KB_OK &&
-                array->matrix.cols == 1;
+    bool fits = snprintf(literal, sizeof literal, "[%s]", text) < (int)sizeof literal;
+    kb_status status = fits ? kb_array_read_vector(literal, NULL, &array, NULL) : KB_BAD_INPUT;
+    bool good = status == KB_OK && array->matrix.cols == 1;
     if (good)
         *exponent = array->matrix.data[0];
+    else if (status == KB_NO_MEMORY)
+        cli_refuse("out of memory");
     else
         cli_refuse("--power needs a number such as 5, -1 or 1/3, not \"%s\"", text);
     kb_array_free(array);

@@ -3,6 +3,7 @@
 #include "commands.h"
 #include "describe.h"
 #include "plot.h"
+#include "recording.h"
 #include "suggest.h"
 
 #include <omp.h>
@@ -65,8 +66,10 @@ static int run_call(cli_call *call)
     if (cli_value(call, "steps") && !(steps = kb_steps_new()))
         return cli_refuse("out of memory");
     call->print.steps = steps;
-    call->trace = kb_steps_trace(steps);
+    call->trace = cli_record_into(steps);
     int exit_status = cli_begin_plot(call, steps) ? command->run(call) : EXIT_BAD_INPUT;
+    if (cli_recording_failed())
+        exit_status = cli_refuse("out of memory for the steps that --steps or --plot would show");
     cli_end_plot(call);
     kb_steps_free(steps);
     return exit_status;

@@ -139,13 +139,16 @@ static bool read_interval(const char *text, kb_interval *interval)
     size_t cut = strcspn(text, ",");
     char *named;
     kb_assignments *ends = NULL;
+    kb_status status = KB_BAD_INPUT;
     if (text[cut] && asprintf(&named, "a=%.*s,b=%s", (int)cut, text, text + cut + 1) >= 0) {
-        kb_assignments_new(named, &ends, NULL);
+        status = kb_assignments_new(named, &ends, NULL);
         free(named);
     }
     bool valid = ends && ends->count == 2;
     if (valid)
         *interval = (kb_interval){ends->values[0], ends->values[1]};
+    else if (status == KB_NO_MEMORY)
+        cli_refuse("out of memory");
     else
         cli_refuse("--between needs two numbers, such as 0,pi/2, and not \"%s\"", text);
     kb_assignments_free(ends);

@@ -1,6 +1,7 @@
 #include "plot.h"
 
 #include "input.h"
+#include "recording.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,7 +48,7 @@ void cli_end_plot(cli_call *call)
 
 kb_trace cli_plot_trace(const cli_call *call)
 {
-    return call->plot ? kb_steps_trace(call->plot->steps) : call->trace;
+    return call->plot ? cli_record_into(call->plot->steps) : call->trace;
 }
 
 bool cli_retry_untraced(const cli_call *call, kb_status status, kb_trace *trace)

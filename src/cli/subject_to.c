@@ -41,21 +41,24 @@ static bool read_options(job *j)
 }
 
 /* Without --from, the variables are the names of both texts read together, so that xy is a product
- * if the other text has x and y. NULL if they do not read. */
-static kb_inequalities *find_names(const job *j)
+ * if the other text has x and y. */
+static kb_status find_names(const job *j, kb_inequalities **named)
 {
     char *both;
-    kb_inequalities *named = NULL;
-    if (asprintf(&both, "(%s) = 0; %s", j->objective, j->constraints) >= 0) {
-        kb_inequalities_new(both, NULL, 0, &named, NULL);
-        free(both);
-    }
-    return named;
+    if (asprintf(&both, "(%s) = 0; %s", j->objective, j->constraints) < 0)
+        return KB_NO_MEMORY;
+    kb_status status = kb_inequalities_new(both, NULL, 0, named, NULL);
+    free(both);
+    return status;
 }
 
 static bool read_problem(job *j)
 {
-    kb_inequalities *named = j->given ? NULL : find_names(j);
+    kb_inequalities *named = NULL;
+    if (!j->given && find_names(j, &named) == KB_NO_MEMORY) {
+        cli_refuse("out of memory");
+        return false;
+    }
     const char *const *names = j->given ? j->given->names : NULL;
     size_t n = j->given ? j->given->count : 0;
     if (named) {

@@ -108,7 +108,10 @@ static int add_tests(SRunner *runner)
     return skipped;
 }
 
-int main(void)
+/* The command is linked in too, so the linker's --wrap starts the program here. */
+int run_tests(void) __asm__("__wrap_main");
+
+int run_tests(void)
 {
     const char *level = getenv("KOBAI_SIMD");
     if (level && strcmp(level, kb_simd_name()) != 0) {

@@ -153,12 +153,15 @@ static bool read_rows(const cli_call *call, const kb_saved_predictor *model, kb_
     kb_error error;
     kb_status status = kb_sample_read(path, &options, table, &error);
     bool whole = status == KB_OK && !((*table)->input && (*table)->input->skipped_rows);
-    if (whole || !options.target || cli_value(call, "target") || !cli_can_read_again(path))
+    if (whole || status == KB_NO_MEMORY || !options.target || cli_value(call, "target") ||
+        !cli_can_read_again(path))
         return cli_succeeded(status, &error);
     kb_sample *bare;
     options.target = NULL;
-    *lacks_targets = kb_sample_read(path, &options, &bare, NULL) == KB_OK &&
-                     (status != KB_OK || bare->X.rows > (*table)->X.rows);
+    kb_status again = kb_sample_read(path, &options, &bare, NULL);
+    if (again == KB_NO_MEMORY)
+        return cli_fail("out of memory");
+    *lacks_targets = again == KB_OK && (status != KB_OK || bare->X.rows > (*table)->X.rows);
     kb_sample_free(*lacks_targets ? *table : bare);
     *table = *lacks_targets ? bare : *table;
     return *lacks_targets || cli_succeeded(status, &error);
