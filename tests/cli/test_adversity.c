@@ -191,7 +191,7 @@ TEST(no_output_replaces_an_input)
         "line in.csv --out out.csv",
         "kmeans in.csv -k 2 --out out.csv",
         "pca in.csv --save out.safetensors",
-        "predict " DATA "rings.safetensors in.csv --columns x,y --out out.csv",
+        "predict examples/data/rings.safetensors in.csv --out out.csv",
         "train 'affine 2' --data in.csv --target y --out out.safetensors",
     };
     for (size_t k = 0; k < KB_LENGTH(uses); k++)

@@ -4,12 +4,14 @@
 
 #include "core/vector.h"
 
+#include <string.h>
+
 /* Once no step helps, an equation ∂L/∂xⱼ = 0 with far smaller terms than the others is measured
  * against this part of theirs, since their rounding drowns it. */
 static const double DROWNED = 1e-5, DROWNED_BY_DIFFERENCES = 1e-2;
 
 /* Towards a cusp a multiplier gains at least this factor in each step. The rest is empirical. */
-static const double LEAP = 1.2, UNBALANCED = 1e-5, CANCELLED = 1e5;
+static const double LEAP = 1.2, UNSETTLED = 1e-2, UNBALANCED = 1e-5, CANCELLED = 1e5;
 enum {
     MANY_LEAPS = 15
 };
@@ -104,6 +106,7 @@ bool kb_sqp_is_unsettled(const kb_sqp *s)
 
 void kb_sqp_count_leaps(kb_sqp *s)
 {
+    memcpy(s->last_y, s->y + s->n, s->m * sizeof *s->y);
     for (size_t i = 0; i < s->m; i++)
         if (fabs(s->y[s->n + i]) > LEAP * s->record[i]) {
             s->record[i] = fabs(s->y[s->n + i]);
@@ -111,14 +114,17 @@ void kb_sqp_count_leaps(kb_sqp *s)
         }
 }
 
-/* Multipliers also grow on the way from a far start. But then they end by balancing ∇f, and with
+/* Multipliers also grow on the way from a far start. But then they settle, and balance ∇f with
  * forces of its own size. */
-bool kb_sqp_is_at_cusp(kb_sqp *s)
+bool kb_sqp_is_at_cusp(kb_sqp *s, bool stalled)
 {
     double force = 0, imbalance = 0, slope = kb_sqp_slope(s);
-    for (size_t i = 0; i < s->m; i++)
-        if (s->leaps[i] >= MANY_LEAPS && fabs(s->y[s->n + i]) > 1e-3 * s->record[i])
-            force = kb_larger(force, fabs(s->y[s->n + i]) * s->reach[i]);
+    for (size_t i = 0; i < s->m; i++) {
+        double y = s->y[s->n + i];
+        if (s->leaps[i] >= MANY_LEAPS && fabs(y) > 1e-3 * s->record[i] &&
+            (stalled || fabs(y - s->last_y[i]) > UNSETTLED * fabs(y)))
+            force = kb_larger(force, fabs(y) * s->reach[i]);
+    }
     if (force == 0 || slope > CANCELLED * s->first_fall) /* as where f itself has a pole */
         return false;
     kb_sqp_lagrangian_gradient(s, &s->here, s->y, s->u);

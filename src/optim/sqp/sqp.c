@@ -51,7 +51,7 @@ kb_status kb_sqp_begin(kb_sqp *s)
         KB_PART(s->held, all), KB_PART(s->Z, n * n), KB_PART(s->HZ, n * n),
         KB_PART(s->square, n * n), KB_PART(s->eigenvalues, n),
         KB_PART(s->eigen_work, kb_symmetric_eigen_work(n)), KB_PART(s->u, all), KB_PART(s->v, all),
-        KB_PART(s->w, all), KB_PART(s->record, m), KB_PART(s->leaps, m));
+        KB_PART(s->w, all), KB_PART(s->last_y, m), KB_PART(s->record, m), KB_PART(s->leaps, m));
     s->goal = -INFINITY;
     s->best_f = s->stuck_f = s->slid_f = INFINITY;
     return s->block ? kb_active_set_new(n, m, &s->qp, NULL) : KB_NO_MEMORY;
@@ -215,7 +215,8 @@ static kb_status take_step(kb_sqp *s, progress *p)
     }
     for (size_t k = s->n; k < s->n + s->m; k++)
         s->estimate[k] += move.t * (s->y[k] - s->estimate[k]);
-    kb_sqp_count_leaps(s);
+    if (move.measurable)
+        kb_sqp_count_leaps(s);
     if (s->source == KB_SQP_BFGS)
         kb_sqp_update_hessian(s);
     KB_TRY(accept(s, move.corrected ? "corrected" : "QP step", move.t));
@@ -308,5 +309,5 @@ kb_status kb_sqp_run(kb_sqp *s)
     bool settled = status == KB_OK ? s->here.f > s->goal
                                    : status == KB_STALLED &&
                                          kb_sqp_infeasibility(s, &s->here) <= kb_sqp_slack(s);
-    return settled && kb_sqp_is_at_cusp(s) ? KB_SINGULAR : status;
+    return settled && kb_sqp_is_at_cusp(s, status == KB_STALLED) ? KB_SINGULAR : status;
 }

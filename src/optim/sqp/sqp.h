@@ -64,6 +64,7 @@ typedef struct kb_sqp {
     size_t *chosen;                  /* n + m: a list of some of them */
     bool trusts_active;              /* the last step reached that set */
     double *penalty;                 /* m: the weights of the merit function */
+    double *last_y;                  /* m: the rows' multipliers in the last measurable step */
     double *record;                  /* m: the size of each multiplier after its last leap */
     int *leaps;                      /* m: and how many it has made */
 
@@ -136,7 +137,7 @@ bool kb_sqp_is_unsettled(const kb_sqp *s);
 /* The first follows the multipliers from step to step. The second tells whether they grow without
  * limit, so that `here` only seems a KKT point. */
 void kb_sqp_count_leaps(kb_sqp *s);
-bool kb_sqp_is_at_cusp(kb_sqp *s);
+bool kb_sqp_is_at_cusp(kb_sqp *s, bool stalled);
 /* The bound of constraint k that `here` meets, as in an active set. */
 int8_t kb_sqp_side(const kb_sqp *s, size_t k);
 /* Whether the multiplier of constraint k is more than the error of the KKT conditions. */

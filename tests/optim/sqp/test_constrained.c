@@ -86,6 +86,7 @@ static const typed_case cusps[] = {
     {"x", "y^2=x^3", 2, {1, 1}, KB_SINGULAR, 0},
     {"x+y", "(x-1)^2+y^2<=1; (x+1)^2+y^2<=1", 2, {1, 1}, KB_SINGULAR, 0},
     {"x+y", "(x^2+y^2-2)^2=0", 2, {1, 0}, KB_SINGULAR, -2},
+    {"x+y", "(x-1)^2+y^2=1; (x-2)^2+y^2=4", 2, {1, 1}, KB_SINGULAR, 0},
     /* These have multipliers, though large ones, or ones that grow on the way. */
     {"x+y", "x^2+y^2<=2e-16", 2, {1, 1}, KB_OK, -2e-8},
     {"x+y", "x^2+y^2=2", 2, {1e9, -1e8}, KB_OK, -2},
