@@ -4,7 +4,7 @@
 
 #include <kobai/trace.h>
 
-/* As kb_steps_trace. */
+/* As kb_steps_trace, but it refuses and exits once the steps fill their limit. */
 kb_trace cli_record_into(kb_steps *steps);
 
 /* Whether a solver was stopped for lack of memory since this was last asked. */

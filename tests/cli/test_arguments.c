@@ -58,3 +58,10 @@ TEST(bytes_that_are_not_utf8_are_mended_in_a_path_and_refused_in_a_name)
     expect_refused(run_kobai("diff", "'i\xFF' + 1"), "0xFF");
     ck_assert_int_eq(run_kobai("diff", "'é θ' + 1").exit_status, 0);
 }
+
+TEST(endless_steps_are_refused)
+{
+    expect_refused(run_kobai("roots", "x^3-2x+2", "--from", "x=0", "--method", "newton",
+                             "--max-iterations", "1000000000", "--steps"),
+                   "the limit of 256 MB");
+}
