@@ -29,6 +29,8 @@ rows = {
   'lp-large': {'sources': lp_sources + files('lp/large.c'), 'peers': lp_peers},
   'qp': {'sources': files('lp/models.c', 'qp.c'), 'peers': []},
   'sqp': {'sources': ['sqp.c'], 'peers': [dependency('nlopt', required: false)]},
+  'read': {'sources': ['read.c'],
+           'peers': [declare_dependency(compile_args: '-DBENCH_COMMAND="@0@"'.format(kobai.full_path()))]},
   'pca': {'sources': ['pca.c'], 'peers': []},
   'einsum': {'sources': ['einsum.c'], 'peers': []},
   'em': {'sources': files('mixture/armadillo.cpp', 'mixture/em.c'),

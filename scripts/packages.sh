@@ -14,6 +14,7 @@ test_packages+=(cmake fish groff-base zsh)
 lint_packages=(clang-format clang-tidy flake8 mypy libomp-dev shellcheck)
 bench_packages=(g++ libceres-dev libcminpack-dev libedlib-dev libeigen3-dev liblbfgs-dev libnlopt-dev)
 bench_packages+=(coinor-libclp-dev libglpk-dev)
+bench_packages+=(coinor-clp glpk-utils)
 bench_packages+=(libarmadillo-dev libsvm-dev)
 bench_packages+=(dataset-fashion-mnist)
 
@@ -22,6 +23,7 @@ declare -A conda_packages=(
     [train]="numpy packaging pytorch-cpu safetensors"
     [infer]="numpy packaging pytorch-cpu safetensors"
     [einsum]="numpy"
+    [read]="numpy"
     [kmeans]="numpy scikit-learn"
     [em]="numpy scikit-learn"
     [lp-small]="highspy numpy"
