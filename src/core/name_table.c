@@ -10,10 +10,12 @@ static uint64_t mixed(uint64_t hash, uint64_t word)
     return hash ^ hash >> 32;
 }
 
-/* The last word overlaps the one before, so that there is no loop over single bytes. */
-static inline uint32_t hash_of(const char *name, size_t length)
+/* The last word overlaps the one before, so that there is no loop over single bytes. It holds all
+ * of a short name. The hash's top bit marks the others, and the length is added after the mixing,
+ * so a short name shares its word and its hash with no other. */
+static inline kb_name_slot slot_of(const char *name, size_t length)
 {
-    uint64_t hash = length, word;
+    uint64_t hash = 0, word;
     if (length >= 8) {
         for (size_t at = 0; at + 8 < length; at += 8) {
             memcpy(&word, name + at, 8);
@@ -30,7 +32,8 @@ static inline uint32_t hash_of(const char *name, size_t length)
         word = (uint64_t)bytes[0] << 24 | (uint64_t)bytes[length / 2] << 16 |
                (uint64_t)bytes[length - 1] << 8;
     }
-    return (uint32_t)mixed(mixed(hash, word), 0);
+    uint32_t low_bits = (uint32_t)(mixed(mixed(hash, word), 0) + length) & INT32_MAX;
+    return (kb_name_slot){word, low_bits | (uint32_t)(length > sizeof word) << 31, 0};
 }
 
 static void place(kb_name_slot *slots, size_t slot_count, kb_name_slot slot)
@@ -43,7 +46,7 @@ static void place(kb_name_slot *slots, size_t slot_count, kb_name_slot slot)
 
 static bool grow_slots(kb_name_table *table)
 {
-    size_t slot_count = kb_max_size(64, 4 * table->slot_count);
+    size_t slot_count = kb_max_size(64, 2 * table->slot_count);
     kb_name_slot *slots = kb_alloc_zeroed(slot_count, sizeof *slots);
     if (!slots)
         return false;
@@ -66,9 +69,11 @@ bool kb_name_table_add(kb_name_table *table, const char *name, size_t length)
     if (table->letters.failed)
         return false;
     table->starts[++table->count] = ++table->letters.length; /* which keeps the NUL */
-    if (length > 0)
-        place(table->slots, table->slot_count,
-              (kb_name_slot){hash_of(name, length), (int32_t)table->count});
+    if (length > 0) {
+        kb_name_slot slot = slot_of(name, length);
+        slot.number = (int32_t)table->count;
+        place(table->slots, table->slot_count, slot);
+    }
     return true;
 }
 
@@ -76,11 +81,13 @@ int32_t kb_name_table_find(const kb_name_table *table, const char *name, size_t 
 {
     if (table->count == 0 || length == 0)
         return KB_NO_NAME;
-    uint32_t hash = hash_of(name, length);
+    kb_name_slot sought = slot_of(name, length);
     size_t mask = table->slot_count - 1;
-    for (size_t at = hash & mask; table->slots[at].number; at = (at + 1) & mask) {
-        if (table->slots[at].hash != hash)
+    for (size_t at = sought.hash & mask; table->slots[at].number; at = (at + 1) & mask) {
+        if (table->slots[at].hash != sought.hash || table->slots[at].word != sought.word)
             continue;
+        if (length <= sizeof sought.word)
+            return table->slots[at].number - 1;
         const size_t *start = table->starts + table->slots[at].number - 1;
         if (start[1] - start[0] == length + 1 &&
             memcmp(table->letters.data + start[0], name, length) == 0)

@@ -11,6 +11,7 @@ enum {
 };
 
 typedef struct kb_name_slot {
+    uint64_t word; /* spares a short name the look at its letters, which are seldom in the cache */
     uint32_t hash;
     int32_t number; /* the name's index plus one; 0 in an empty slot */
 } kb_name_slot;

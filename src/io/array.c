@@ -19,35 +19,19 @@ typedef struct owner {
     char *path;
 } owner;
 
-/* Copies the kept columns into A and releases them, so that the numbers are held only once. */
-static void move_columns(kb_table *table, kb_matrix A)
-{
-    size_t width = kb_table_width(table), block = 64; /* rows of A that stay in the cache */
-    for (size_t top = 0; top < A.rows; top += block) {
-        for (size_t j = 0, k = 0; j < width; j++) {
-            const double *x = table->columns[j].values;
-            for (size_t i = top; x && i < kb_min_size(top + block, A.rows); i++)
-                KB_AT(A, i, k) = x[i];
-            k += x != NULL;
-        }
-    }
-    for (size_t j = 0; j < width; j++) {
-        kb_free(table->columns[j].values);
-        table->columns[j].values = NULL;
-    }
-}
-
 static kb_status read_table(owner *o, kb_lines *lines, const kb_table_options *options,
                             kb_error *error)
 {
     KB_TRY(kb_read_matrix_table(lines, options, &o->table, error));
     const kb_input *input = o->array.input = kb_table_input(o->table);
-    double *data = kb_alloc(kb_times(input->rows, input->used_count), sizeof *data);
-    if (!data)
-        return kb_no_memory(KB_MESSAGE_OF(error));
-    o->array.matrix = kb_matrix_of(data, input->rows, input->used_count);
-    move_columns(o->table, o->array.matrix);
-    return KB_OK;
+    size_t *kept = kb_alloc(input->used_count, sizeof *kept);
+    for (size_t j = 0, k = 0; kept && j < kb_table_width(o->table); j++)
+        if (o->table->columns[j].values)
+            kept[k++] = j;
+    o->array.matrix = kb_matrix_of(NULL, input->rows, input->used_count);
+    bool moved = kept && kb_move_to_rows(o->table, kept, &o->array.matrix);
+    kb_free(kept);
+    return moved ? KB_OK : kb_no_memory(KB_MESSAGE_OF(error));
 }
 
 static kb_status read_matrix_market(owner *o, kb_lines *lines, bool keep_sparse, kb_error *error)

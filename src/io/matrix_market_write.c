@@ -2,6 +2,7 @@
 #include "io/matrix_market.h"
 
 #include "core/memory.h"
+#include "io/number.h"
 #include "linalg/checks.h"
 #include "linalg/sparse/sparse.h"
 
@@ -48,7 +49,7 @@ static bool put_value(FILE *stream, const char *before, variant v, double value)
 {
     char number[KB_NUMBER_SIZE];
     if (v.field == KB_MARKET_REAL)
-        kb_format_exact(number, value);
+        kb_write_number(number, value);
     else
         kb_format_into(number, sizeof number, "%.0f", value);
     return v.field == KB_MARKET_PATTERN || fprintf(stream, "%s%s", before, number) > 0;

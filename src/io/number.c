@@ -3,6 +3,7 @@
  * its error bound round to the same double. strtod, several times slower, gets the rest. */
 #include "io/number.h"
 
+#include <endian.h>
 #include <float.h>
 #include <math.h>
 #include <stdint.h>
@@ -18,27 +19,34 @@ static const double small_power[EXACT_POWERS] = {1e0,  1e1,  1e2,  1e3,  1e4,  1
                                                  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                                  1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
-/* w 10^e, or NaN if this cannot tell how it rounds. */
-static double scaled(uint64_t w, long e)
+/* x 10^e after three roundings, or NaN. */
+static inline long double shifted(long double x, long e)
 {
-    size_t n = (size_t)labs(e);
-    if (FLT_EVAL_METHOD == 0 && w <= UINT64_C(1) << DBL_MANT_DIG && n < EXACT_POWERS)
-        return e < 0 ? (double)w / small_power[n] : (double)w * small_power[n];
 #if LDBL_MANT_DIG == 64 || LDBL_MANT_DIG == 113
     static const long double large_power[LARGE_POWERS] = {1e0L,   1e23L,  1e46L,  1e69L,  1e92L,
                                                           1e115L, 1e138L, 1e161L, 1e184L, 1e207L,
                                                           1e230L, 1e253L, 1e276L, 1e299L, 1e322L};
+    size_t n = (size_t)labs(e);
     if (n < (size_t)EXACT_POWERS * LARGE_POWERS) {
         long double power = large_power[n / EXACT_POWERS] * small_power[n % EXACT_POWERS];
-        long double x = e < 0 ? (long double)w / power : (long double)w * power;
-        /* Each end has been rounded four times, by at most ε/2. */
-        double low = (double)(x * (1 - 3 * LDBL_EPSILON));
-        double high = (double)(x * (1 + 3 * LDBL_EPSILON));
-        if (low == high)
-            return low;
+        return e < 0 ? x / power : x * power;
     }
+#else
+    (void)x, (void)e;
 #endif
     return NAN;
+}
+
+/* w 10^e, or NaN if this cannot tell how it rounds. */
+static inline double scaled(uint64_t w, long e)
+{
+    size_t n = (size_t)labs(e);
+    if (FLT_EVAL_METHOD == 0 && w <= UINT64_C(1) << DBL_MANT_DIG && n < EXACT_POWERS)
+        return e < 0 ? (double)w / small_power[n] : (double)w * small_power[n];
+    /* Each end has been rounded four times, by at most ε/2. */
+    long double x = shifted((long double)w, e);
+    double low = (double)(x * (1 - 3 * LDBL_EPSILON)), high = (double)(x * (1 + 3 * LDBL_EPSILON));
+    return low == high ? low : NAN;
 }
 
 static bool is_exponent(char c)
@@ -67,6 +75,35 @@ static inline const char *take_digits(const char *at, const char *end, uint64_t 
     return at;
 }
 
+/* The number in eight bytes that hold a digit's value each, with the first in the lowest. */
+static inline uint64_t eight_digits(uint64_t bytes)
+{
+    uint64_t pairs = (10 * bytes + (bytes >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
+    uint64_t fours = (100 * pairs + (pairs >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
+    return (10000 * fours + (fours >> 32)) & UINT32_MAX;
+}
+
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+/* The same as take_digits, a word at a time while one fits. No branch then depends on the length
+ * of a short number, which the processor could not foresee. */
+static inline const char *take_words(const char *at, const char *end, uint64_t *w)
+{
+    static const uint32_t powers[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
+    for (uint64_t word; end - at >= 8; at += 8) {
+        memcpy(&word, at, sizeof word);
+        uint64_t values = le64toh(word) ^ EACH_BYTE('0');
+        uint64_t others = ((values + EACH_BYTE(0x80 - 10)) | values) & EACH_BYTE(0x80);
+        if (others) {
+            unsigned count = (unsigned)__builtin_ctzll(others) / 8;
+            *w = *w * powers[count] + eight_digits(values << 8 << (56 - 8 * count));
+            return at + count;
+        }
+        *w = *w * 100000000 + eight_digits(values);
+    }
+    return take_digits(at, end, w);
+}
+
 static inline const char *take_sign(const char *at, const char *end, bool *negative)
 {
     *negative = at < end && *at == '-';
@@ -81,33 +118,57 @@ static size_t leading_zeros(const char *at, const char *end, char mark)
     return count;
 }
 
-double kb_plain_number(kb_slice text, char mark)
+/* The plain number that the text begins with, or NaN. It is taken off the text. */
+__attribute__((always_inline)) static inline double take_number(kb_slice *text, char mark)
 {
     bool negative, small;
     uint64_t w = 0, exponent = 0;
     long e = 0;
-    const char *end = text.end, *first = take_sign(text.begin, end, &negative);
-    const char *at = take_digits(first, end, &w);
+    const char *begin = text->begin, *end = text->end, *first = take_sign(begin, end, &negative);
+    const char *at = take_words(first, end, &w);
     size_t digits = (size_t)(at - first);
     if (at < end && *at == mark && mark) {
         const char *fraction = at + 1;
-        at = take_digits(fraction, end, &w);
+        at = take_words(fraction, end, &w);
         e = fraction - at;
         digits += (size_t)(at - fraction);
     }
     if (digits == 0)
         return NAN;
     bool fits = digits <= MAX_DIGITS || digits - leading_zeros(first, at, mark) <= MAX_DIGITS;
-    if (at < end) {
+    if (at < end && is_exponent(*at)) {
         const char *start = take_sign(at + 1, end, &small);
-        if (!is_exponent(*at) || start == end || take_digits(start, end, &exponent) != end)
+        at = take_digits(start, end, &exponent);
+        if (at == start)
             return NAN;
-        fits = fits && end - start <= 4;
+        fits = fits && at - start <= 4;
         if (fits)
             e += small ? -(long)exponent : (long)exponent;
     }
+    text->begin = at;
     double x = fits ? scaled(w, e) : NAN;
-    return isnan(x) ? by_strtod(text, mark) : copysign(x, 0.5 - negative);
+    return isnan(x) ? by_strtod((kb_slice){begin, at}, mark) : copysign(x, 0.5 - negative);
+}
+
+double kb_plain_number(kb_slice text, char mark)
+{
+    double x = take_number(&text, mark);
+    return text.begin == text.end ? x : NAN;
+}
+
+const char *kb_take_plain_numbers(kb_slice lines, char separator, char mark, double *x,
+                                  size_t count)
+{
+    for (double *end = x + count;; lines.begin++) {
+        while (*lines.begin == ' ')
+            lines.begin++;
+        if (!isfinite(*x++ = take_number(&lines, mark)))
+            return NULL;
+        if (x == end)
+            return lines.begin;
+        if (*lines.begin != separator)
+            return NULL;
+    }
 }
 
 /* The value of a number whose whole part is in groups of three, as in 12,345,678.9. */
@@ -179,34 +240,82 @@ bool kb_is_dressed_number(kb_slice text)
            kb_is_number((kb_slice){slash + 1, text.end});
 }
 
-/* w/10^places, without zeros at the end of the fraction. */
-static void write_fixed(char *out, uint64_t w, long places)
+/* A number of so many significant digits, whose first stands for 10^lead. */
+typedef struct decimal {
+    uint64_t w;
+    long lead;
+    int digits;
+} decimal;
+
+/* False if this cannot tell how |x| rounds, or if it is not finite. */
+static bool round_to_digits(double x, int digits, decimal *d)
 {
-    char reversed[KB_NUMBER_SIZE], *at = reversed;
-    for (; places > 0 && w % 10 == 0; places--)
-        w /= 10;
-    for (long k = 0; w > 0 || k <= places; k++, w /= 10) {
-        if (k == places && k > 0)
-            *at++ = '.';
-        *at++ = (char)('0' + w % 10);
+    *d = (decimal){.digits = digits};
+    if (x == 0 || !isfinite(x))
+        return x == 0;
+    d->lead = (long)floor(ilogb(x) * (M_LN2 / M_LN10)); /* or it is one more */
+    long double y = shifted(fabs(x), digits - 1 - d->lead);
+    if (y >= small_power[digits])
+        y = shifted(fabs(x), digits - 1 - ++d->lead);
+    if (isnan(y))
+        return false;
+    long long nearest = llrintl(y);
+    bool carries = nearest == (long long)small_power[digits];
+    d->w = (uint64_t)(carries ? nearest / 10 : nearest);
+    d->lead += carries;
+    return fabsl(y - (long double)nearest) < 0.5L - 2 * LDBL_EPSILON * y;
+}
+
+/* As %g lays it out. */
+static void write_decimal(char *out, bool negative, decimal d)
+{
+    char digits[DBL_DECIMAL_DIG] = {0};
+    long count = d.digits;
+    for (long k = count; k-- > 0; d.w /= 10)
+        digits[k] = (char)('0' + d.w % 10);
+    bool fixed = d.lead >= -4 && d.lead < d.digits;
+    long whole = fixed ? d.lead + 1 : 1; /* digits before the point */
+    while (count > whole && digits[count - 1] == '0')
+        count--;
+    if (negative)
+        *out++ = '-';
+    if (whole <= 0)
+        out = mempcpy(out, "0.000", (size_t)(2 - whole));
+    for (long k = 0; k < count; k++) {
+        if (k == whole && k > 0)
+            *out++ = '.';
+        *out++ = digits[k];
     }
-    while (at > reversed)
-        *out++ = *--at;
+    if (!fixed) {
+        long e = labs(d.lead);
+        out = mempcpy(out, d.lead < 0 ? "e-" : "e+", 2);
+        if (e >= 100)
+            *out++ = (char)('0' + e / 100);
+        *out++ = (char)('0' + e / 10 % 10);
+        *out++ = (char)('0' + e % 10);
+    }
     *out = '\0';
+}
+
+void kb_write_rounded(char out[KB_NUMBER_SIZE], double x, int digits)
+{
+    decimal d;
+    if (digits >= 1 && digits <= DBL_DECIMAL_DIG && round_to_digits(x, digits, &d))
+        write_decimal(out, signbit(x), d);
+    else
+        kb_format_into(out, KB_NUMBER_SIZE, "%.*g", digits, x);
 }
 
 void kb_write_number(char out[KB_NUMBER_SIZE], double x)
 {
-    double size = fabs(x);
-    if (size >= 1e-4 && size < 1e14) {
-        long fewest = DBL_DIG - 1 - (long)floor(log10(size));
-        for (long places = fewest; places <= fewest + 2; places++) {
-            uint64_t w = (uint64_t)((long double)size * small_power[places] + 0.5L);
-            if (scaled(w, -places) == size) {
-                out[0] = '-';
-                write_fixed(out + (x < 0), w, places);
-                return;
-            }
+    decimal d;
+    for (int digits = DBL_DIG; round_to_digits(x, digits, &d); digits++) {
+        double read = digits == DBL_DECIMAL_DIG ? fabs(x) : scaled(d.w, d.lead - digits + 1);
+        if (isnan(read))
+            break;
+        if (read == fabs(x)) {
+            write_decimal(out, signbit(x), d);
+            return;
         }
     }
     kb_format_exact(out, x);

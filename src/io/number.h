@@ -13,6 +13,12 @@ enum {
  */
 double kb_plain_number(kb_slice text, char mark);
 
+/* Reads count > 0 finite plain numbers from the first of some whole lines, with a separator between
+ * them and perhaps spaces before each. It gives the end of the last, or NULL if they are not there.
+ */
+const char *kb_take_plain_numbers(kb_slice lines, char separator, char mark, double *x,
+                                  size_t count);
+
 /* A number as people write it, also with pasted characters and groups of thousands, under each
  * convention: "1,234" is 1234 and 1.234, and "1,5" is NaN and 1.5. */
 typedef struct kb_reading {
@@ -28,7 +34,8 @@ bool kb_is_number(kb_slice text);
  * of those is not text, and must not be passed over as if it were. */
 bool kb_is_dressed_number(kb_slice text);
 
-/* As kb_format_exact, and ten times as fast where it needs no exponent. */
+/* As %.*g and as kb_format_exact, and several times as fast. */
+void kb_write_rounded(char out[KB_NUMBER_SIZE], double x, int digits);
 void kb_write_number(char out[KB_NUMBER_SIZE], double x);
 
 #endif

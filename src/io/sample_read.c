@@ -8,11 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum {
-    NUMBERS_AT_ONCE = 1 << 20, /* that move from the columns to X before the columns shrink */
-    BAND = 64                  /* rows of X that are filled together */
-};
-
 kb_sample_options kb_sample_defaults(void)
 {
     return (kb_sample_options){.table = kb_table_defaults()};
@@ -114,31 +109,12 @@ static kb_status load(kb_sample_state *s, const kb_sample_options *options, kb_e
     return KB_OK;
 }
 
-/* From the last rows up, so that the columns shrink as X grows and the data is held only once. */
 static bool move_to_rows(kb_sample_state *s)
 {
-    size_t n = s->sample.X.rows, d = s->sample.X.cols;
-    if (!(s->sample.X.data = s->values = kb_alloc(kb_times(n, d), sizeof *s->values)))
-        return false;
-    for (size_t end = n, begin; end > 0; end = begin) {
-        begin = end - kb_min_size(end, kb_max_size(NUMBERS_AT_ONCE / d, BAND));
-        for (size_t top = begin; top < end; top += BAND)
-            for (size_t j = 0; j < d; j++) {
-                const double *column = s->table->columns[s->columns[j]].values;
-                for (size_t i = top; i < kb_min_size(top + BAND, end); i++)
-                    s->values[i * d + j] = column ? column[i] : NAN;
-            }
-        for (size_t j = 0; j < d; j++) {
-            double **column = &s->table->columns[s->columns[j]].values;
-            double *rest = *column && begin ? kb_realloc(*column, begin, sizeof *rest) : NULL;
-            if (!begin)
-                kb_free(*column);
-            else if (*column && !rest)
-                return false;
-            *column = rest;
-        }
-    }
-    return true;
+    kb_matrix X = kb_matrix_of(NULL, s->sample.X.rows, s->sample.X.cols);
+    bool moved = kb_move_to_rows(s->table, s->columns, &X);
+    s->sample.X.data = s->values = X.data;
+    return moved;
 }
 
 typedef struct class_key {

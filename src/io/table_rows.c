@@ -8,7 +8,10 @@
 #include <math.h>
 
 enum {
-    MAX_NUMBERS = 1000000000
+    MAX_NUMBERS = 1000000000,
+    PLAIN_NUMBERS = 1 << 13,   /* that are gathered before they go to their columns */
+    NUMBERS_AT_ONCE = 1 << 20, /* that are moved before the columns shrink */
+    BAND = 64,                 /* rows that stay in the cache */
 };
 
 typedef struct loader {
@@ -17,6 +20,8 @@ typedef struct loader {
     kb_column **kept;
     size_t kept_count;
     size_t capacity; /* of every column that has values */
+    double *plain;   /* plain_rows rows of the first plain_width cells */
+    size_t plain_rows, plain_width;
     bool candidates;
     bool trust_thousands; /* enough numbers show the mark for the other one to group thousands */
     bool noted_thousands;
@@ -250,6 +255,74 @@ static kb_status take_row(loader *l)
     return kb_count_row(table, record->line) ? KB_OK : kb_no_memory(l->message);
 }
 
+/* The end of a line that has `cells` more cells after `at`, and no quote; or NULL. */
+static const char *end_of_plain_row(const char *at, const char *end, char separator, size_t cells)
+{
+    if (cells == 0 || *at != separator)
+        return cells == 0 && *at == '\n' ? at : NULL;
+    const char *line_end = memchr(at, '\n', (size_t)(end - at));
+    unsigned separators = 0, quotes = 0;
+    for (; at < line_end; at++) {
+        separators += *at == separator;
+        quotes += *at == '"';
+    }
+    return separators == cells && quotes == 0 ? line_end : NULL;
+}
+
+/* Most rows have every cell, and plain numbers up to the last column in use. Nothing can be wrong
+ * with those, so they are read without being split. This takes some, and says how many. */
+static size_t take_plain_rows(loader *l)
+{
+    kb_table *table = l->table;
+    char separator = table->layout.separator;
+    for (size_t k = 0; k < l->kept_count; k++)
+        if (!l->kept[k]->values || l->kept[k]->labelled)
+            return 0;
+    kb_slice text = {table->lines.window.at, table->lines.window.end};
+    size_t rows = 0, most = kb_min_size(l->plain_rows, l->capacity - table->rows);
+    for (; rows < most && text.begin < text.end && separator != table->mark; rows++) {
+        const char *at = kb_take_plain_numbers(text, separator, table->mark,
+                                               l->plain + rows * l->plain_width, l->plain_width);
+        if (at)
+            at = end_of_plain_row(at, text.end, separator, table->layout.width - l->plain_width);
+        if (!at)
+            break;
+        text.begin = at + 1;
+    }
+    for (size_t k = 0; rows > 0 && k < l->kept_count; k++) {
+        double *to = l->kept[k]->values + table->rows;
+        const double *from = l->plain + l->kept[k]->place;
+        for (size_t i = 0; i < rows; i++)
+            to[i] = from[i * l->plain_width];
+    }
+    table->lines.window.at = text.begin;
+    return rows;
+}
+
+static kb_status take_all_plain_rows(loader *l)
+{
+    kb_table *table = l->table;
+    for (size_t rows; !table->keeps_rows && (rows = take_plain_rows(l)) > 0;) {
+        if (!kb_count_row(table, table->lines.window.line))
+            return kb_no_memory(l->message);
+        table->rows += rows - 1;
+        table->lines.window.line += rows;
+    }
+    return KB_OK;
+}
+
+/* A run of spaces is one separator, so those cannot be counted: all the cells are read. */
+static bool prepare_plain_rows(loader *l)
+{
+    const kb_layout *layout = &l->table->layout;
+    l->plain_width = layout->separator == ' ' ? kb_max_size(layout->width, 1) : 1;
+    for (size_t k = 0; k < l->kept_count; k++)
+        l->plain_width = kb_max_size(l->plain_width, l->kept[k]->place + 1);
+    l->plain_rows = kb_max_size(PLAIN_NUMBERS / l->plain_width, 1);
+    l->plain = kb_alloc(l->plain_rows * l->plain_width, sizeof *l->plain);
+    return l->plain;
+}
+
 static kb_status take_rows(loader *l)
 {
     kb_table *table = l->table;
@@ -259,7 +332,10 @@ static kb_status take_rows(loader *l)
         table->mark = table->options.decimal == KB_DECIMAL_COMMA ? ',' : '.';
         l->trust_thousands = true;
     }
+    if (!prepare_plain_rows(l))
+        return kb_no_memory(l->message);
     for (;;) {
+        KB_TRY(take_all_plain_rows(l));
         switch (kb_take_record(&table->lines.window, table->layout.separator, &l->record)) {
         case KB_RECORD_CELLS: KB_TRY(take_row(l)); break;
         case KB_RECORD_EMPTY: break;
@@ -310,7 +386,36 @@ kb_status kb_load_rows(kb_table *table, bool candidates, char *message)
         if (table->columns[j].kept && !table->in_place)
             l.kept[l.kept_count++] = &table->columns[j];
     kb_status status = table->array ? take_matrix(&l, table->array->matrix) : take_rows(&l);
+    kb_free(l.plain);
     kb_free(l.record.cells);
     kb_free(l.kept);
     return status;
+}
+
+/* From the last rows up, so that the columns shrink as X grows and the data is held only once. */
+bool kb_move_to_rows(kb_table *table, const size_t *columns, kb_matrix *X)
+{
+    size_t n = X->rows, d = X->cols;
+    double *data = X->data = kb_alloc(kb_times(n, d), sizeof *data);
+    if (!data)
+        return false;
+    for (size_t end = n, begin; end > 0; end = begin) {
+        begin = end - kb_min_size(end, kb_max_size(NUMBERS_AT_ONCE / d, BAND));
+        for (size_t top = begin; top < end; top += BAND)
+            for (size_t j = 0; j < d; j++) {
+                const double *column = table->columns[columns[j]].values;
+                for (size_t i = top; i < kb_min_size(top + BAND, end); i++)
+                    data[i * d + j] = column ? column[i] : NAN;
+            }
+        for (size_t j = 0; j < d; j++) {
+            double **column = &table->columns[columns[j]].values;
+            double *rest = *column && begin ? kb_realloc(*column, begin, sizeof *rest) : NULL;
+            if (!begin)
+                kb_free(*column);
+            else if (*column && !rest)
+                return false;
+            *column = rest;
+        }
+    }
+    return true;
 }

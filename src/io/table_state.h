@@ -110,6 +110,9 @@ kb_text kb_name_in_file(const kb_table *table, size_t place);
 /* Reads every row into the kept columns. If they are only `candidates`, their faults are stored. */
 kb_status kb_load_rows(kb_table *table, bool candidates, char *message);
 
+/* Moves X->cols of the columns into a new X->data, which must be released even if this fails. */
+bool kb_move_to_rows(kb_table *table, const size_t *columns, kb_matrix *X);
+
 /* Records the line of the next row, and counts it. False without memory. */
 bool kb_count_row(kb_table *table, size_t line);
 

@@ -5,6 +5,7 @@
  * A matrix or vector that is printed alone is just its numbers. */
 #include "core/memory.h"
 #include "io/csv_cell.h"
+#include "io/number.h"
 #include "report/entry.h"
 #include "report/step_columns.h"
 
@@ -21,7 +22,7 @@ static void write_cell(kb_text *out, kb_cell cell)
     } else if (cell.type == KB_FLAG) {
         kb_text_add(out, cell.number != 0 ? "true" : "false");
     } else if (!isnan(cell.number)) {
-        kb_format_exact(number, cell.number);
+        kb_write_number(number, cell.number);
         kb_text_add(out, number);
     }
 }

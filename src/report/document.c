@@ -1,6 +1,7 @@
 /* Gathering a document's entries, and handing them to the writer of its format. */
 #include "core/latex.h"
 #include "core/memory.h"
+#include "io/number.h"
 #include "report/entry.h"
 
 #include <math.h>
@@ -175,7 +176,7 @@ const char *kb_column_name(const kb_document *doc, const kb_value *value, size_t
 void kb_round_for_reading(char out[KB_NUMBER_SIZE], const kb_document *doc, kb_cell cell)
 {
     int digits = cell.type == KB_COUNT ? 17 : doc->options.digits;
-    kb_format_into(out, KB_NUMBER_SIZE, "%.*g", digits, cell.number + 0.0); /* -0 + 0 is 0 */
+    kb_write_rounded(out, cell.number + 0.0, digits); /* -0 + 0 is 0 */
 }
 
 void kb_text_number(kb_text *text, const kb_document *doc, double x, bool latex)

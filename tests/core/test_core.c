@@ -2,6 +2,7 @@
 
 #include "core/distributions.h"
 #include "core/fail.h"
+#include "core/name_table.h"
 #include "core/text.h"
 #include "core/value.h"
 #include "core/vector.h"
@@ -133,4 +134,17 @@ static kb_status keep_two_steps(void *user)
 TEST(kept_steps_are_copies)
 {
     expect_survives_no_memory(keep_two_steps, NULL);
+}
+
+TEST(names_that_share_their_last_word_stay_apart)
+{
+    const char *letters = "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa";
+    kb_name_table table = {0};
+    for (size_t length = 1; length <= strlen(letters); length++) {
+        ck_assert_int_eq(kb_name_table_find(&table, letters, length), KB_NO_NAME);
+        ck_assert(kb_name_table_add(&table, letters, length));
+    }
+    for (size_t length = 1; length <= strlen(letters); length++)
+        ck_assert_int_eq(kb_name_table_find(&table, letters, length), (int)length - 1);
+    kb_name_table_release(&table);
 }

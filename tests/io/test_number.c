@@ -7,6 +7,11 @@ static void expect_as_strtod(const char *text)
     double ours = kb_plain_number(kb_slice_of(text), '.'), theirs = strtod(text, NULL);
     if (ours != theirs || !signbit(ours) != !signbit(theirs))
         ck_abort_msg("%s gave %a, not %a", text, ours, theirs);
+    char line[128];
+    size_t length = kb_format_into(line, sizeof line, "%s,12345678\n", text);
+    const char *end = kb_take_plain_numbers((kb_slice){line, line + length}, ',', '.', &ours, 1);
+    if (ours != theirs || end != (isfinite(theirs) ? line + strlen(text) : NULL))
+        ck_abort_msg("%s was misread within a line", text);
 }
 
 TEST(the_hard_cases_of_rounding)
@@ -65,6 +70,40 @@ TEST(written_numbers_read_back_and_are_short)
         kb_write_number(text, x);
         if (strcmp(text, typed) != 0)
             ck_abort_msg("%s was written as %s", typed, text);
+    }
+    kb_random_free(random);
+}
+
+static void expect_as_printf(double x, int digits)
+{
+    char ours[KB_NUMBER_SIZE], theirs[KB_NUMBER_SIZE];
+    kb_write_rounded(ours, x, digits);
+    kb_format_into(theirs, sizeof theirs, "%.*g", digits, x);
+    if (strcmp(ours, theirs) == 0) {
+        kb_write_number(ours, x);
+        kb_format_exact(theirs, x);
+    }
+    if (strcmp(ours, theirs) != 0)
+        ck_abort_msg("%s was written as %s", theirs, ours);
+}
+
+TEST(numbers_are_written_as_the_c_library_writes_them)
+{
+    static const double edges[] = {
+        0,    0.5,  2.5,   0.125,  9.5,      99999.95, 9.99995e-5, 1e-4,     1e15,   1e17,
+        1e22, 1e23, 1e100, 1e-100, 4.9e-324, 2e-308,   1.7e308,    INFINITY, 123456, 0.1};
+    for (int digits = 1; digits <= 17; digits++)
+        for (size_t i = 0; i < KB_LENGTH(edges); i++) {
+            expect_as_printf(edges[i], digits);
+            expect_as_printf(-edges[i], digits);
+            expect_as_printf(nextafter(edges[i], 0), digits);
+        }
+    kb_random *random = kb_random_new(3);
+    for (int trial = 0; trial < 60000; trial++) {
+        int range = trial % 2 ? 1070 : 60;
+        double x = trial % 3 ? kb_random_normal(random) : (double)kb_random_below(random, 1000);
+        expect_as_printf(ldexp(x, (int)kb_random_below(random, 2 * (size_t)range) - range),
+                         1 + trial % 17);
     }
     kb_random_free(random);
 }

@@ -367,3 +367,39 @@ TEST(columns_of_labels_share_their_numbers)
         "arcs.csv", "from;class;km\nOslo;\"the \"\"Gate\"\"\";1\n the  \"Gate\" ;1.5;2,5\n");
     expect_survives_no_memory(read_labels, &path);
 }
+
+TEST(a_long_table_keeps_its_numbers_and_lines_between_unusual_rows)
+{
+    static const char *const layouts[][3] = {{"", ",", ".25,a"},
+                                             {"", ", ", "25e-2,a"},
+                                             {"", " ,\"", ".25\",a"},
+                                             {"", ",", ".25,\"a,b\""},
+                                             {"# note\n", ",", ".25,a"}};
+    enum {
+        ROWS = 20000
+    };
+    static size_t lines[ROWS];
+    kb_random *random = kb_random_new(4);
+    kb_text text = {0};
+    kb_text_add(&text, "x,y,label\n");
+    for (int i = 0, line = 1; i < ROWS; i++) {
+        size_t layout = i > 9000 && i % 7 == 0 ? kb_random_below(random, KB_LENGTH(layouts)) : 0;
+        const char *const *around = layouts[layout];
+        kb_text_format(&text, "%s%d%s%d%s\n", around[0], -i, around[1], i % 100, around[2]);
+        line += 1 + (around[0][0] == '#');
+        lines[i] = (size_t)line;
+    }
+    kb_table *table = read_text(text.data, kb_table_defaults());
+    const double *x = column(table, "x"), *y = column(table, "y");
+    ck_assert_uint_eq(kb_table_rows(table), ROWS);
+    for (size_t i = 0; i < ROWS; i++)
+        if (x[i] != -(double)i || y[i] != (double)(i % 100) + 0.25 ||
+            kb_table_line(table, i) != lines[i])
+            ck_abort_msg("row %zu was misread", i + 1);
+    kb_table_free(table);
+    kb_text_add(&text, "1,2,a,b\n");
+    ck_assert_int_eq(kb_table_read(scratch_file("t.csv", text.data), NULL, &table, NULL),
+                     KB_BAD_INPUT);
+    kb_free(text.data);
+    kb_random_free(random);
+}

@@ -12,7 +12,7 @@ enum {
 kb_digits kb_digits_of(double x)
 {
     kb_digits digits;
-    kb_format_exact(digits.text, x + 0.0);
+    kb_write_number(digits.text, x + 0.0);
     return digits;
 }
 
