@@ -1,6 +1,7 @@
 """numpy.loadtxt, for the row `read`. The answer is the sum of each column."""
 
 import time
+from typing import Any
 
 import numpy as np
 from python_peer import Inputs, Run, Timed, serve
@@ -9,12 +10,12 @@ from python_peer import Inputs, Run, Timed, serve
 def loaded_as(inputs: Inputs, dtype: type) -> Run:
     """Only the reading is timed."""
     used = int(inputs["used"])
-    columns = range(used) if used < inputs["columns"] else None
+    columns: Any = range(used) if used < inputs["columns"] else None
 
     def run() -> Timed:
         start = time.perf_counter()
-        table = np.loadtxt(inputs["path"], dtype, delimiter=",", skiprows=1,
-                           usecols=columns)
+        table: Any = np.loadtxt(inputs["path"], dtype, delimiter=",",
+                                skiprows=1, usecols=columns)
         seconds = time.perf_counter() - start
         return Timed(table.sum(axis=0), seconds)
 

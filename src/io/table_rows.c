@@ -280,7 +280,7 @@ static size_t take_plain_rows(loader *l)
             return 0;
     kb_slice text = {table->lines.window.at, table->lines.window.end};
     size_t rows = 0, most = kb_min_size(l->plain_rows, l->capacity - table->rows);
-    for (; rows < most && text.begin < text.end && separator != table->mark; rows++) {
+    for (; rows < most && text.begin < text.end; rows++) {
         const char *at = kb_take_plain_numbers(text, separator, table->mark,
                                                l->plain + rows * l->plain_width, l->plain_width);
         if (at)
@@ -302,7 +302,9 @@ static size_t take_plain_rows(loader *l)
 static kb_status take_all_plain_rows(loader *l)
 {
     kb_table *table = l->table;
-    for (size_t rows; !table->keeps_rows && (rows = take_plain_rows(l)) > 0;) {
+    bool may_be_plain = !table->keeps_rows && table->layout.min_cells <= table->layout.width &&
+                        table->layout.separator != table->mark;
+    for (size_t rows; may_be_plain && (rows = take_plain_rows(l)) > 0;) {
         if (!kb_count_row(table, table->lines.window.line))
             return kb_no_memory(l->message);
         table->rows += rows - 1;

@@ -376,13 +376,13 @@ TEST(a_long_table_keeps_its_numbers_and_lines_between_unusual_rows)
                                              {"", ",", ".25,\"a,b\""},
                                              {"# note\n", ",", ".25,a"}};
     enum {
-        ROWS = 20000
+        COUNT = 20000
     };
-    static size_t lines[ROWS];
+    static size_t lines[COUNT];
     kb_random *random = kb_random_new(4);
     kb_text text = {0};
     kb_text_add(&text, "x,y,label\n");
-    for (int i = 0, line = 1; i < ROWS; i++) {
+    for (int i = 0, line = 1; i < COUNT; i++) {
         size_t layout = i > 9000 && i % 7 == 0 ? kb_random_below(random, KB_LENGTH(layouts)) : 0;
         const char *const *around = layouts[layout];
         kb_text_format(&text, "%s%d%s%d%s\n", around[0], -i, around[1], i % 100, around[2]);
@@ -391,8 +391,8 @@ TEST(a_long_table_keeps_its_numbers_and_lines_between_unusual_rows)
     }
     kb_table *table = read_text(text.data, kb_table_defaults());
     const double *x = column(table, "x"), *y = column(table, "y");
-    ck_assert_uint_eq(kb_table_rows(table), ROWS);
-    for (size_t i = 0; i < ROWS; i++)
+    ck_assert_uint_eq(kb_table_rows(table), COUNT);
+    for (size_t i = 0; i < COUNT; i++)
         if (x[i] != -(double)i || y[i] != (double)(i % 100) + 0.25 ||
             kb_table_line(table, i) != lines[i])
             ck_abort_msg("row %zu was misread", i + 1);
