@@ -13,7 +13,7 @@ typedef struct armadillo_em armadillo_em;
 /* The rows are not copied. */
 armadillo_em *armadillo_em_new(const double *X, size_t rows, const kb_mixture *start,
                                size_t iterations);
-void armadillo_em_run(void *em);
+void armadillo_em_run(void *state);
 /* The last run's answer, which lasts until the next. */
 kb_mixture armadillo_em_answer(const armadillo_em *em);
 void armadillo_em_free(armadillo_em *em);
