@@ -7,28 +7,26 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(gcc libc6-dev meson ninja-build pkg-config libopenblas-openmp-dev liblapacke-dev
     libgmp-dev libgsl-dev libjansson-dev libpng-dev libsleef-dev libsuitesparse-dev libutf8proc-dev
     zlib1g-dev)
-test_packages=(check g++ glpk-utils)
-test_packages+=(dataset-fashion-mnist)
-test_packages+=(locales)
-test_packages+=(cmake fish groff-base zsh)
+test_packages=(check cmake dataset-fashion-mnist fish g++ glpk-utils groff-base locales zsh)
 lint_packages=(clang-format clang-tidy flake8 mypy libomp-dev shellcheck)
 bench_packages=(g++ libceres-dev libcminpack-dev libedlib-dev libeigen3-dev liblbfgs-dev libnlopt-dev)
-bench_packages+=(coinor-libclp-dev libglpk-dev)
-bench_packages+=(coinor-clp glpk-utils)
-bench_packages+=(libarmadillo-dev libsvm-dev)
-bench_packages+=(dataset-fashion-mnist)
+bench_packages+=(coinor-clp coinor-libclp-dev dataset-fashion-mnist glpk-utils libarmadillo-dev)
+bench_packages+=(libglpk-dev libsvm-dev)
+
+# The faster BLAS for the peers: MKL runs at about half of OpenBLAS's speed on AMD's processors.
+blas=openblas
+if grep -qs GenuineIntel /proc/cpuinfo; then blas=mkl; fi
 
 # The conda-forge packages of each row that has a peer from there.
 declare -A conda_packages=(
-    [train]="numpy packaging pytorch-cpu safetensors"
-    [infer]="numpy packaging pytorch-cpu safetensors"
+    [train]="libblas=*=*$blas numpy packaging pytorch-cpu safetensors"
+    [infer]="libblas=*=*$blas numpy packaging pytorch-cpu safetensors"
     [einsum]="numpy"
-    [read]="numpy"
-    [kmeans]="numpy scikit-learn"
-    [em]="numpy scikit-learn"
+    [kmeans]="libblas=*=*$blas numpy scikit-learn"
+    [em]="libblas=*=*$blas numpy scikit-learn"
     [lp-small]="highspy numpy"
     [lp-large]="highspy numpy"
-    [pca]="libblas=*=*openblas numpy scikit-learn>=1.5"
+    [pca]="libblas=*=*$blas numpy scikit-learn>=1.5"
     [qp]="daqp highspy>=1.11 numpy osqp scipy"
 )
 

@@ -42,10 +42,11 @@ KB_INLINE void multiply_rows(size_t vectors, const block *b)
             for (size_t v = 0; v < vectors; v++)
                 sum[v] += factor * kb_rload(row + v * LANES);
         }
-        if (b->rectifies)
+        if (b->rectifies) {
 #pragma GCC unroll 13
             for (size_t v = 0; v < vectors; v++)
                 sum[v] = kb_rectified(sum[v]);
+        }
 #pragma GCC unroll 13
         for (size_t v = 0; v < vectors; v++)
             kb_rstore_some(c + v * LANES, sum[v], v + 1 < vectors ? LANES : last);

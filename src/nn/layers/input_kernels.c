@@ -4,8 +4,8 @@
 #include <tgmath.h>
 
 enum {
-    ROWS_AHEAD = 4,     /* shuffled rows come from main memory, so they are asked for early */
-    BYTES_AHEAD = 1024, /* of each; the hardware then sees the rest coming */
+    ROWS_AHEAD = 6,     /* shuffled rows come from main memory, so they are asked for early */
+    BYTES_AHEAD = 4096, /* of each; the hardware then sees the rest coming */
 };
 
 static const size_t BYTES[] = {
@@ -52,7 +52,7 @@ static void gather(const kb_work *w)
     for (size_t i = 0, asked = 1; i < w->count; i++) {
         for (; asked < kb_min_size(i + ROWS_AHEAD, w->count); asked++)
             for (size_t at = 0; at < kb_min_size(bytes, BYTES_AHEAD); at += 64)
-                __builtin_prefetch(data + kb_row_of(w, asked) * bytes + at);
+                __builtin_prefetch(data + kb_row_of(w, asked) * bytes + at, 0, 2);
         if (!convert(from, data + kb_row_of(w, i) * bytes, w->y_size, w->y + i * w->y_size))
             kb_refuse_batch(w, "sample %zu of input %zu has a number that is not finite%s",
                             kb_row_of(w, i), slot, sizeof(real) == 4 ? " as a float" : "");
