@@ -17,33 +17,33 @@ struct kb_learner {
     void *block;
 };
 
-kb_status kb_learner_new(kb_net_node loss, kb_rule rule, kb_learner **made, kb_error *error)
+kb_status kb_learner_new(kb_net_node loss, kb_rule rule, kb_learner **learner, kb_error *error)
 {
     char *message = KB_MESSAGE_OF(error);
     kb_update_options unused;
-    *made = NULL;
+    *learner = NULL;
     KB_TRY(kb_check_loss(loss, message));
     KB_TRY(kb_options_at_step(rule, 1, false, NULL, &unused, message));
     KB_TRY(kb_net_settle(loss.net, message));
-    kb_learner *learner = kb_alloc_zeroed(1, sizeof *learner);
-    if (!learner)
+    kb_learner *made = kb_alloc_zeroed(1, sizeof *made);
+    if (!made)
         return kb_no_memory(message);
-    learner->rule = rule;
-    learner->state_count = kb_update_state_count(rule) * loss.net->parameter_count;
+    made->rule = rule;
+    made->state_count = kb_update_state_count(rule) * loss.net->parameter_count;
     size_t bytes =
-        kb_max_size(learner->state_count, loss.net->parameter_count) * kb_number_bytes(loss.net);
-    learner->block = KB_ALLOC_PARTS(KB_PART(learner->state, bytes));
-    kb_status status = learner->block ? kb_plan_new(loss, KB_TO_LEARN, &learner->plan, message)
+        kb_max_size(made->state_count, loss.net->parameter_count) * kb_number_bytes(loss.net);
+    made->block = KB_ALLOC_PARTS(KB_PART(made->state, bytes));
+    kb_status status = made->block ? kb_plan_new(loss, KB_TO_LEARN, &made->plan, message)
                                       : kb_no_memory(message);
-    if (status == KB_OK && !learner->plan->stages[learner->plan->stage_count - 1].has_gradient)
+    if (status == KB_OK && !made->plan->stages[made->plan->stage_count - 1].has_gradient)
         status = kb_fail(message, KB_BAD_INPUT,
                          "the loss depends on no parameter that is free to change");
     if (status != KB_OK) {
-        kb_learner_free(learner);
+        kb_learner_free(made);
         return status;
     }
-    memset(learner->state, 0, learner->state_count * kb_number_bytes(loss.net));
-    *made = learner;
+    memset(made->state, 0, made->state_count * kb_number_bytes(loss.net));
+    *learner = made;
     return KB_OK;
 }
 

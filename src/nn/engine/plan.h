@@ -152,7 +152,7 @@ typedef struct kb_engine {
 KB_DECLARE_REAL_KERNELS(kb_engine, kb_engine);
 
 /* The node must be valid, and the network settled. */
-kb_status kb_plan_new(kb_net_node node, kb_purpose purpose, kb_plan **plan, char *message);
+kb_status kb_plan_new(kb_net_node node, kb_purpose purpose, kb_plan **made, char *message);
 void kb_plan_free(kb_plan *plan);
 
 /* Checks the batch, makes room for it, and starts a job. */
