@@ -18,3 +18,4 @@ test_sources += files(
   'test_svd.c',
   'test_sparse.c',
 )
+test_sources += files('test_reordering.c')
