@@ -33,8 +33,8 @@ kb_status kb_learner_new(kb_net_node loss, kb_rule rule, kb_learner **learner, k
     size_t bytes =
         kb_max_size(made->state_count, loss.net->parameter_count) * kb_number_bytes(loss.net);
     made->block = KB_ALLOC_PARTS(KB_PART(made->state, bytes));
-    kb_status status = made->block ? kb_plan_new(loss, KB_TO_LEARN, &made->plan, message)
-                                      : kb_no_memory(message);
+    kb_status status =
+        made->block ? kb_plan_new(loss, KB_TO_LEARN, &made->plan, message) : kb_no_memory(message);
     if (status == KB_OK && !made->plan->stages[made->plan->stage_count - 1].has_gradient)
         status = kb_fail(message, KB_BAD_INPUT,
                          "the loss depends on no parameter that is free to change");
