@@ -141,10 +141,11 @@ static void choose_bend(drawing *d, size_t arc)
     d->bends[arc] = best;
 }
 
+/* No arc is dashed: a dash beside its weight would read as a minus sign. */
 static kb_pen pen_of(kb_arc_use use)
 {
     return use == KB_CHOSEN_ARC ? kb_line_pen("way", KB_RED, 3, KB_SOLID)
-           : use == KB_TIED_ARC ? kb_line_pen("other-way", KB_INK, 1.8, KB_DASHED)
+           : use == KB_TIED_ARC ? kb_line_pen("other-way", KB_INK, 1.8, KB_SOLID)
                                 : kb_line_pen("arc", KB_PALE, 1.2, KB_SOLID);
 }
 

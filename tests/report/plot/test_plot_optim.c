@@ -210,6 +210,13 @@ TEST(dynamic_programs_show_their_optimal_path)
     expect_way_through(svg, "cell", 2, "0|0|1|1|2|2|");
 }
 
+TEST(no_dash_of_an_equally_good_arc_reads_as_a_minus_sign)
+{
+    const char *svg = plot_kobai("dp", "stages", "[1 1]", "[2 1; 2 1]");
+    ck_assert_uint_gt(marks_in(svg, 0, "other-way").count, 0);
+    ck_assert_ptr_null(strstr(svg, "dasharray"));
+}
+
 TEST(a_table_too_large_to_record_shows_its_path)
 {
     char a[701] = "", b[601] = "";
