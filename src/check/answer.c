@@ -2,6 +2,7 @@
  * part only if a name and = follow, so "values=2,7, v=[1 2]" has two. */
 #include "check/judge.h"
 
+#include "formula/lexer.h"
 #include "io/slice.h"
 
 #include <strings.h>
@@ -13,11 +14,23 @@ char *kb_plain_copy(kb_judge *judge, const char *text)
     while (copy && rest.begin < rest.end) {
         const char *before = rest.begin;
         char c = kb_take_ascii(&rest);
-        if (c == KB_NOT_ASCII)
+        if (strncmp(before, "≈", strlen("≈")) == 0 || strncmp(before, "≒", strlen("≒")) == 0)
+            *out++ = '=';
+        else if (c == KB_NOT_ASCII)
             out = mempcpy(out, before, (size_t)(rest.begin - before));
         else
             *out++ = (char)(c == '\t' || c == '\r' ? ' ' : c);
     }
+    return copy;
+}
+
+char *kb_folded_copy(kb_judge *judge, const char *text)
+{
+    kb_folded folded = {0};
+    char *copy = kb_fold(text, &folded) ? kb_judge_alloc(judge, folded.text.length + 1, 1) : NULL;
+    if (copy)
+        memcpy(copy, kb_text_string(&folded.text), folded.text.length);
+    kb_folded_release(&folded);
     return copy;
 }
 
@@ -43,18 +56,24 @@ static kb_status add_part(kb_judge *judge, char *begin, char *equals)
 {
     if (equals)
         *equals = '\0';
-    const char *text = trimmed(equals ? equals + 1 : begin);
+    char *text = trimmed(equals ? equals + 1 : begin);
     const char *name = equals ? unquoted(trimmed(begin)) : "";
     if (!*text)
         return kb_fail(judge->message, KB_BAD_INPUT, "the answer has no value%s%s",
                        *name ? " for " : "", name);
+    char *last = text + strlen(text) - 1;
+    if (*text == '{' && *last == '}') { /* a set is a list */
+        *text = '[';
+        *last = ']';
+    }
     if (judge->part_count > 2 * KB_CHECK_MAX_UNKNOWNS)
         return kb_fail(judge->message, KB_TOO_LARGE, "the answer has too many parts");
     for (size_t k = 0; k < judge->part_count; k++)
         if (strcmp(judge->parts[k].name, name) == 0)
             return kb_fail(judge->message, KB_BAD_INPUT, "the answer gives %s twice", name);
-    judge->parts[judge->part_count++] = (kb_answer_part){name, text, false};
-    return KB_OK;
+    const char *folded_name = kb_folded_copy(judge, name);
+    judge->parts[judge->part_count++] = (kb_answer_part){name, folded_name, text, false};
+    return folded_name ? KB_OK : kb_no_memory(judge->message);
 }
 
 kb_status kb_split_answer(kb_judge *judge, const char *answer)
@@ -93,10 +112,16 @@ kb_status kb_split_answer(kb_judge *judge, const char *answer)
     return add_part(judge, begin, equals);
 }
 
+static bool is_spelt(const char *word, const char *name, size_t length)
+{
+    return strncmp(word, name, length) == 0 && !word[length];
+}
+
 static const kb_answer_part *take_named(kb_judge *judge, const char *name, size_t length)
 {
     for (kb_answer_part *part = judge->parts; part < judge->parts + judge->part_count; part++)
-        if (!part->taken && strncmp(part->name, name, length) == 0 && !part->name[length]) {
+        if (!part->taken &&
+            (is_spelt(part->name, name, length) || is_spelt(part->folded_name, name, length))) {
             part->taken = true;
             return part;
         }
@@ -109,6 +134,12 @@ const kb_answer_part *kb_take(kb_judge *judge, const char *names)
     for (; *names && !part; names += strcspn(names, "|") + 1)
         part = take_named(judge, names, strcspn(names, "|"));
     return part;
+}
+
+const kb_answer_part *kb_take_optimum(kb_judge *judge, bool maximize)
+{
+    const kb_answer_part *part = kb_take(judge, maximize ? "max|maximum|" : "min|minimum|");
+    return part ? part : kb_take(judge, "f|value|objective|");
 }
 
 bool kb_take_word(kb_judge *judge, const char *word)
@@ -140,6 +171,11 @@ const char *const *kb_names_or_numbers(kb_judge *judge, const char *const *names
     return letters ? list : NULL;
 }
 
+static bool is_list(const char *text)
+{
+    return *text == '[' || (*text == '(' && strchr(text, ','));
+}
+
 kb_status kb_take_point(kb_judge *judge, const char *const *names, size_t n, const char *lists,
                         kb_box *box)
 {
@@ -151,7 +187,7 @@ kb_status kb_take_point(kb_judge *judge, const char *const *names, size_t n, con
     const char *missing = NULL;
     for (size_t j = 0; j < n; j++) {
         const kb_answer_part *part = take_named(judge, names[j], strlen(names[j]));
-        if (part && box->count == 0 && *part->text == '[') /* x=[1 2], with a variable called x */
+        if (part && box->count == 0 && is_list(part->text)) /* x=[1 2], with a variable called x */
             return kb_read_reals(judge, part, n, box);
         kb_box entry;
         KB_TRY(kb_read_reals(judge, part, 1, &entry));

@@ -1,5 +1,4 @@
-/* Dynamic programs: the typed choices must be allowed, and their gains must add up to the optimum.
- */
+/* Dynamic programs: the choices must be allowed, and their gains must add up to the optimum. */
 #include "check/judge.h"
 
 #include <float.h>
@@ -19,6 +18,12 @@ typedef struct job {
 
 #define ALLOWED "the choices are allowed"
 
+static kb_status begin(job *j, const void *problem, const char *answer, kb_verdict *verdict)
+{
+    KB_TRY(kb_judge_begin(j->judge, answer, verdict));
+    return problem ? KB_OK : kb_fail(j->judge->message, KB_BAD_INPUT, "the problem is NULL");
+}
+
 /* A lone number is the value. */
 static kb_status read_parts(job *j, const char *names, const char *expected)
 {
@@ -29,7 +34,8 @@ static kb_status read_parts(job *j, const char *names, const char *expected)
     const char *text = judge->parts->text;
     bool lone = judge->part_count == 1 && !text[1 + strspn(text + 1, "0123456789./")] &&
                 strchr("0123456789.-", *text);
-    const kb_answer_part *value = kb_take(judge, lone ? "|value|length|" : "value|length|");
+    const kb_answer_part *value = kb_take(judge, lone ? "|length|" : "length|");
+    value = value ? value : kb_take_optimum(judge, !j->minimize);
     j->choices = kb_take(judge, names);
     KB_TRY(kb_nothing_else(judge, expected));
     return kb_read_reals(judge, value, 1, &j->value);
@@ -143,11 +149,11 @@ static double weight_between(const kb_path_problem *p, size_t from, size_t to)
 static kb_status check_path(job *j, const kb_path_problem *p)
 {
     bool go_on;
+    j->minimize = !p->longest;
     KB_TRY(read_parts(j, "|path|choices|", "path and value, or the word infeasible"));
     KB_TRY(compare_outcome(j, kb_dp_path(p, &j->options, &j->best), &go_on));
     if (!go_on)
         return KB_OK;
-    j->minimize = !p->longest;
     name_list list = {j->choices->text, p->names, p->node_count, 0};
     KB_TRY(plain_names(j->judge, &list));
     size_t first, last, next;
@@ -183,11 +189,11 @@ static double gain_into(const kb_stages *p, size_t k, size_t from, size_t to)
 static kb_status check_stages(job *j, const kb_stages *p)
 {
     bool go_on;
+    j->minimize = p->minimize;
     KB_TRY(read_parts(j, "|states|choices|", "choices and value, or the word infeasible"));
     KB_TRY(compare_outcome(j, kb_dp_stages(p, &j->options, &j->best), &go_on));
     if (!go_on)
         return KB_OK;
-    j->minimize = p->minimize;
     const double *states;
     KB_TRY(read_counts(j, p->count, 1, &states));
     size_t k = 0;
@@ -204,11 +210,11 @@ static kb_status check_stages(job *j, const kb_stages *p)
 static kb_status check_allocation(job *j, const kb_allocation *p)
 {
     bool go_on;
+    j->minimize = p->minimize;
     KB_TRY(read_parts(j, "|amounts|choices|", "choices and value, or the word infeasible"));
     KB_TRY(compare_outcome(j, kb_dp_allocate(p, &j->options, &j->best), &go_on));
     if (!go_on)
         return KB_OK;
-    j->minimize = p->minimize;
     const double *amounts;
     KB_TRY(read_counts(j, p->returns.rows, 0, &amounts));
     double excess = -(double)p->total;
@@ -225,17 +231,29 @@ static kb_status check_allocation(job *j, const kb_allocation *p)
     return KB_OK;
 }
 
+static bool only_numbers(const char *text)
+{
+    return !text[strspn(text, "0123456789 ,;[]()")];
+}
+
 static kb_status count_items(job *j, const char *const *names, size_t n, const double **counts)
 {
     double *taken;
     KB_JUDGE_ALLOC(j->judge, taken, n);
     *counts = taken;
     const char *text = j->choices->text;
-    bool numbered = !text[strspn(text, "0123456789 ,;[]()")];
+    bool numbered = !names || only_numbers(text);
+    for (size_t k = 0; names && k < n; k++) /* a name that is a number comes before a place */
+        numbered &= !*names[k] || !only_numbers(names[k]);
     name_list list = {text, numbered ? NULL : names, n, 1};
     KB_TRY(plain_names(j->judge, &list));
     for (size_t item = 0; item < n;) {
         KB_TRY(next_name(j->judge, &list, "item", &item));
+        for (size_t k = item + 1; k < n; k++)
+            if (strcmp(list.names[k], list.names[item]) == 0)
+                return kb_fail(j->judge->message, KB_BAD_INPUT,
+                               "items %zu and %zu have the same name, so give the items by number",
+                               item + 1, k + 1);
         if (item < n)
             taken[item]++;
     }
@@ -252,8 +270,7 @@ static kb_status check_knapsack(job *j, const kb_knapsack *p, const char *const 
         return KB_OK;
     const double *taken;
     const char *text = j->choices->text;
-    bool items = strcmp(j->choices->name, "items") == 0 ||
-                 (names && text[strspn(text, "0123456789 ,;[]()")]);
+    bool items = strcmp(j->choices->name, "items") == 0 || (names && !only_numbers(text));
     KB_TRY(items ? count_items(j, names, p->count, &taken) : read_counts(j, p->count, 0, &taken));
     double weight = 0;
     size_t repeated = p->count;
@@ -274,21 +291,21 @@ static kb_status check_knapsack(job *j, const kb_knapsack *p, const char *const 
 kb_status kb_check_path(const kb_path_problem *problem, const char *answer, kb_verdict *verdict)
 {
     job j = {.judge = &(kb_judge){0}};
-    kb_status status = kb_judge_begin(j.judge, answer, verdict);
+    kb_status status = begin(&j, problem, answer, verdict);
     return finish(&j, status == KB_OK ? check_path(&j, problem) : status);
 }
 
 kb_status kb_check_stages(const kb_stages *problem, const char *answer, kb_verdict *verdict)
 {
     job j = {.judge = &(kb_judge){0}};
-    kb_status status = kb_judge_begin(j.judge, answer, verdict);
+    kb_status status = begin(&j, problem, answer, verdict);
     return finish(&j, status == KB_OK ? check_stages(&j, problem) : status);
 }
 
 kb_status kb_check_allocation(const kb_allocation *problem, const char *answer, kb_verdict *verdict)
 {
     job j = {.judge = &(kb_judge){0}};
-    kb_status status = kb_judge_begin(j.judge, answer, verdict);
+    kb_status status = begin(&j, problem, answer, verdict);
     return finish(&j, status == KB_OK ? check_allocation(&j, problem) : status);
 }
 
@@ -296,6 +313,6 @@ kb_status kb_check_knapsack(const kb_knapsack *problem, const char *const *names
                             const char *answer, kb_verdict *verdict)
 {
     job j = {.judge = &(kb_judge){0}};
-    kb_status status = kb_judge_begin(j.judge, answer, verdict);
+    kb_status status = begin(&j, problem, answer, verdict);
     return finish(&j, status == KB_OK ? check_knapsack(&j, problem, names) : status);
 }

@@ -18,13 +18,13 @@
 
 #include <math.h>
 
-/* How far, relatively, a witness may itself be off: one from a direct method, and from iteration.
- */
+/* The relative error of a witness that comes from a direct method, and from iteration. */
 #define KB_DIRECT_ACCURACY 1e-12
 #define KB_ITERATED_ACCURACY 1e-10
 
 typedef struct kb_answer_part {
     const char *name; /* "" if it has none */
+    const char *folded_name;
     const char *text;
     bool taken;
 } kb_answer_part;
@@ -62,11 +62,15 @@ static inline kb_status kb_undecided(kb_judge *judge, kb_status status, const ch
 
 /* A copy in which pasted characters such as − and ２ are ASCII, or NULL. */
 char *kb_plain_copy(kb_judge *judge, const char *text);
+/* A copy as a formula would read it, in which x₁ is x1 and × is *; or NULL. */
+char *kb_folded_copy(kb_judge *judge, const char *text);
 kb_status kb_split_answer(kb_judge *judge, const char *answer);
 
 /* The part that has one of the names, each of which is followed by a bar, or NULL. "|" is the part
  * without a name. A part is taken only once. */
 const kb_answer_part *kb_take(kb_judge *judge, const char *names);
+/* The part that gives the optimal value, under any of the names that the commands print. */
+const kb_answer_part *kb_take_optimum(kb_judge *judge, bool maximize);
 /* Whether the whole answer is this word, which is then taken. */
 bool kb_take_word(kb_judge *judge, const char *word);
 /* Refuses any part that is left, saying what an answer may have. */
@@ -78,7 +82,10 @@ typedef struct kb_box {
     double *imag, *imag_radius; /* NULL if every entry is real */
 } kb_box;
 
-/* These leave the box empty if the part is NULL. */
+/* An empty box with room for so many complex numbers. */
+kb_status kb_box_new(kb_judge *judge, size_t room, kb_box *box);
+
+/* These leave the box empty if the part is NULL. In a complex one, a ± b is two entries. */
 kb_status kb_read_complex(kb_judge *judge, const kb_answer_part *part, kb_box *box);
 kb_status kb_read_reals(kb_judge *judge, const kb_answer_part *part, size_t count, kb_box *box);
 

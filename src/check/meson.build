@@ -1,5 +1,6 @@
 sources += files(
   'answer.c',
+  'claim.c',
   'dp.c',
   'eigen.c',
   'fit.c',
@@ -8,6 +9,7 @@ sources += files(
   'numbers.c',
   'optimum.c',
   'program.c',
+  'quadform.c',
   'region.c',
   'roots.c',
   'solve.c',

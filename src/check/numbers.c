@@ -44,6 +44,22 @@ typedef struct entry {
     double real, radius, imag, imag_radius;
 } entry;
 
+/* 1.4*10^-3 and 1.4*10^(-3) become 1.4e-3. Returns the new end. */
+static char *shorten_powers(char *text)
+{
+    for (char *times; (times = strstr(text, "*10^"));) {
+        char *exponent = times + strlen("*10^");
+        char *close = exponent + 1 + (*exponent == '(' ? strspn(exponent + 1, "+-0123456789") : 0);
+        if (*exponent == '(' && *close == ')') {
+            memmove(close, close + 1, strlen(close));
+            exponent++;
+        }
+        *times = 'e';
+        memmove(times + 1, exponent, strlen(exponent) + 1);
+    }
+    return text + strlen(text);
+}
+
 /* a, bi or a ± bi in plain numbers. */
 static bool read_decimals(const char *text, entry *e)
 {
@@ -54,6 +70,8 @@ static bool read_decimals(const char *text, entry *e)
     *e = (entry){0};
     if (*text || end == packed)
         return false;
+    *end = '\0';
+    end = shorten_powers(packed);
     if (end[-1] != 'i')
         return read_plain((kb_slice){packed, end}, &e->real, &e->radius);
     char *sign = --end;
@@ -65,8 +83,7 @@ static bool read_decimals(const char *text, entry *e)
            read_plain((kb_slice){sign, end}, &e->imag, &e->imag_radius);
 }
 
-/* A formula, which is exact. If it is linear in i, as (1+i*sqrt(3))/2 is, that is a complex number.
- */
+/* A formula, which is exact. One that is linear in i, as (1+i*sqrt(3))/2 is, is complex. */
 static kb_status read_formula(kb_judge *judge, const char *text, entry *e)
 {
     kb_formula *formula;
@@ -74,6 +91,8 @@ static kb_status read_formula(kb_judge *judge, const char *text, entry *e)
     kb_status status = kb_formula_new(text, (const char *[]){"i"}, 1, &formula, &error);
     if (status == KB_NO_MEMORY)
         return kb_no_memory(judge->message);
+    if (status != KB_OK && strstr(error.message, "ambiguous")) /* it says what to write for √2/2 */
+        return kb_fail(judge->message, status, "%s", error.message);
     double curvature = NAN;
     *e = (entry){0};
     if (status == KB_OK) {
@@ -90,13 +109,34 @@ static kb_status read_formula(kb_judge *judge, const char *text, entry *e)
 
 static kb_status add_entry(kb_judge *judge, const char *text, kb_box *box)
 {
+    const char *folded = kb_folded_copy(judge, text);
+    if (!folded)
+        return kb_no_memory(judge->message);
     entry e;
-    if (!read_decimals(text, &e))
+    if (!read_decimals(folded, &e))
         KB_TRY(read_formula(judge, text, &e));
     box->centre[box->count] = e.real;
     box->radius[box->count] = e.radius;
     box->imag[box->count] = e.imag;
     box->imag_radius[box->count++] = e.imag_radius;
+    return KB_OK;
+}
+
+/* With ±, one entry for the upper signs and one for the lower. */
+static kb_status add_entries(kb_judge *judge, const char *text, kb_box *box)
+{
+    if (!strstr(text, "±"))
+        return add_entry(judge, text, box);
+    for (const char *sign = "+-"; *sign; sign++) {
+        char *copy = kb_plain_copy(judge, text);
+        if (!copy)
+            return kb_no_memory(judge->message);
+        for (char *at = copy; (at = strstr(at, "±"));) { /* which has two bytes */
+            at[0] = ' ';
+            at[1] = *sign;
+        }
+        KB_TRY(add_entry(judge, copy, box));
+    }
     return KB_OK;
 }
 
@@ -120,13 +160,14 @@ static char *cut(char *text, const char *characters)
 /* Commas set the entries off; without them spaces do, unless one has an operator beside it. */
 static kb_status read_row(kb_judge *judge, char *row, kb_box *box)
 {
-    const char *separator = *find_outside(row, ",") ? "," : " ";
+    const char *separator =
+        *find_outside(row, ",") || strstr(row, " ± ") || strstr(row, " × ") ? "," : " ";
     for (char *at = row + strspn(row, " "); *(at = find_outside(at, " ")); at++)
         if (strchr("+-*/^", at[-1]) || (at[1] && strchr("*/^", at[1])))
             separator = ",";
     while (*(row += strspn(row, " ,"))) {
         char *rest = cut(row, separator);
-        KB_TRY(add_entry(judge, row, box));
+        KB_TRY(add_entries(judge, row, box));
         row = rest;
     }
     return KB_OK;
@@ -171,6 +212,43 @@ static kb_status read_factor(kb_judge *judge, const char *text, const char *open
     return status;
 }
 
+/* Round brackets that hold a comma, and are not those of a function, become square ones. */
+static void square_brackets(char *text)
+{
+    for (char *open = text; (open = strchr(open, '(')); open++) {
+        char *before = open, *close = find_outside(open + 1, ",)");
+        while (before > text && kb_is_digit(before[-1]))
+            before--;
+        bool list = *close == ',' && !(before > text && before[-1] >= 'a' && before[-1] <= 'z');
+        close = find_outside(close, ")");
+        if (list && *close) {
+            *open = '[';
+            *close = ']';
+        }
+        open = close - 1;
+    }
+}
+
+/* Removes a sign of transposition from the start of the text, and says whether there was one. */
+static bool drop_transposition(char *text)
+{
+    static const char *const signs[] = {"^T", "ᵀ", "'"};
+    for (size_t k = 0; k < KB_LENGTH(signs); k++)
+        if (strncmp(text, signs[k], strlen(signs[k])) == 0)
+            return memset(text, ' ', strlen(signs[k]));
+    return false;
+}
+
+kb_status kb_box_new(kb_judge *judge, size_t room, kb_box *box)
+{
+    *box = (kb_box){0};
+    KB_JUDGE_ALLOC(judge, box->centre, 4 * room);
+    box->radius = box->centre + room;
+    box->imag = box->radius + room;
+    box->imag_radius = box->imag + room;
+    return KB_OK;
+}
+
 kb_status kb_read_complex(kb_judge *judge, const kb_answer_part *part, kb_box *box)
 {
     *box = (kb_box){0};
@@ -179,14 +257,12 @@ kb_status kb_read_complex(kb_judge *judge, const kb_answer_part *part, kb_box *b
     size_t most = strlen(part->text);
     char *text;
     KB_JUDGE_ALLOC(judge, text, most + 1);
-    KB_JUDGE_ALLOC(judge, box->centre, 4 * most);
-    box->radius = box->centre + most;
-    box->imag = box->radius + most;
-    box->imag_radius = box->imag + most;
-    memcpy(text, part->text, most);
+    KB_TRY(kb_box_new(judge, most, box));
+    square_brackets(memcpy(text, part->text, most));
 
     double factor = 1;
     char *open = strchr(text, '['), *close = strrchr(text, ']');
+    bool transposed = close && drop_transposition(close + 1);
     if (open && close > open)
         KB_TRY(read_factor(judge, text, open, close, &factor));
     else if (*text == '(' && *(close = find_outside(text + 1, ")")) && !close[1])
@@ -196,6 +272,9 @@ kb_status kb_read_complex(kb_judge *judge, const kb_answer_part *part, kb_box *b
         text = open + 1;
     }
     KB_TRY(read_rows(judge, text, box));
+    if (transposed && box->rows > 1)
+        return kb_fail(judge->message, KB_BAD_INPUT,
+                       "only a list may be transposed, and no matrix");
 
     bool real = true;
     for (size_t k = 0; k < box->count; k++) {
@@ -212,8 +291,10 @@ kb_status kb_read_complex(kb_judge *judge, const kb_answer_part *part, kb_box *b
 
 kb_status kb_read_reals(kb_judge *judge, const kb_answer_part *part, size_t count, kb_box *box)
 {
-    KB_TRY(kb_read_complex(judge, part, box));
     const char *name = part && *part->name ? part->name : "the answer";
+    if (part && strstr(part->text, "±"))
+        return kb_fail(judge->message, KB_BAD_INPUT, "%s has ±; check one sign at a time", name);
+    KB_TRY(kb_read_complex(judge, part, box));
     if (box->imag)
         return kb_fail(judge->message, KB_BAD_INPUT, "%s must be real", name);
     if (part && (box->count != count || box->rows != 1))

@@ -3,6 +3,8 @@
 
 #include <kobai/differences.h>
 
+#include "core/vector.h"
+
 #include <string.h>
 
 typedef struct job {
@@ -85,15 +87,22 @@ static void run_free(const job *j, attempt a, end *e)
 }
 
 /* The solvers stall at a corner, as that of |x − 1|. With one variable, worse values on both sides
- * prove an optimum between them. */
+ * prove an optimum between them. A bound stands for a worse value. */
 static bool is_bracketed(job *j, attempt a, double x)
 {
     if (j->n > 1 || j->values.m > 1)
         return false;
-    double h = fmax(j->typed.radius[0] / 1000, KB_ITERATED_ACCURACY * fabs(x)), f[3];
-    for (int k = 0; k < 3; k++)
-        evaluate_values(&(double){x + (k - 1) * fmax(h, 1e-100)}, &f[k], j);
-    return a.maximize ? f[0] < f[1] && f[2] < f[1] : f[0] > f[1] && f[2] > f[1];
+    double h = fmax(j->typed.radius[0] / 1000, KB_ITERATED_ACCURACY * fabs(x)), f;
+    evaluate_values(&x, &f, j);
+    for (int side = -1; side <= 1; side += 2) {
+        double beside = f; /* 0 has no size, so there the step grows until it shows */
+        for (double t = fmax(h, 1e-100);
+             beside == f && t <= (h > 0 ? fmax(h, 1e-100) : KB_ITERATED_ACCURACY); t *= 1000)
+            evaluate_values(&(double){x + side * t}, &beside, j);
+        if (j->clamped[0] != x && !(a.maximize ? beside < f : beside > f))
+            return false;
+    }
+    return true;
 }
 
 static kb_status run(job *j, attempt a, end *e)
@@ -107,6 +116,11 @@ static kb_status run(job *j, attempt a, end *e)
         e->status = KB_OK;
     e->distance = kb_witness_distance(&j->values, &j->typed, e->x);
     return KB_OK;
+}
+
+static double gain_of(const job *j, double f, const end *e)
+{
+    return j->p.maximize ? e->f - f : f - e->f;
 }
 
 static bool is_witness(const end *e)
@@ -130,6 +144,39 @@ static kb_status find_witness(job *j, end *witness)
     a.start = inside.x;
     KB_TRY(run(j, a, &released));
     *witness = is_witness(&released) ? released : *witness;
+    return KB_OK;
+}
+
+/* Where the slope is infinite or undefined, as at the tip of a cone, a solver may not start, and
+ * may not end exactly. It starts beside the point instead, and counts only if it finds a better
+ * one. */
+static kb_status look_past_corner(job *j, end *e)
+{
+    double *x, *slope;
+    KB_JUDGE_ALLOC(j->judge, x, j->n);
+    KB_JUDGE_ALLOC(j->judge, slope, j->n);
+    kb_find_changes(&j->values, j->typed.centre, NULL, 0);
+    double f = j->values.F[0];
+    evaluate_gradient(memcpy(x, j->clamped, j->n * sizeof *x), slope, j);
+    if (j->no_memory)
+        return kb_no_memory(j->judge->message);
+    if (!isfinite(f) || (e->status != KB_BAD_INPUT && isfinite(kb_dot(j->n, slope, slope))))
+        return KB_OK;
+    attempt a = {x, j->p.constraints, j->p.maximize, false};
+    if (is_bracketed(j, a, x[0])) {
+        *e = (end){KB_OK, .x = x, .f = f, .distance = kb_distance(&j->typed, x, 0)};
+        return KB_OK;
+    }
+    if (e->status != KB_BAD_INPUT)
+        return KB_OK;
+    for (size_t k = 0; k < j->n; k++)
+        x[k] += 1e-6 * (x[k] != 0 ? fabs(x[k]) : 1) / sqrt((double)k + 2);
+    KB_TRY(run(j, a, e));
+    if (!is_witness(e) && !(kb_status_has_result(e->status) && gain_of(j, f, e) > 0)) {
+        *e = (end){KB_STALLED, .x = e->x, .f = f};
+        kb_set_message(e->cause.message,
+                       "the problem has no derivative there, and no better point is found");
+    }
     return KB_OK;
 }
 
@@ -172,8 +219,9 @@ static kb_status require_stationary(job *j, bool witnessed)
     for (size_t k = 0; k < j->n; k++)
         if (isfinite(g.F[k]))
             kb_keep_worst(&miss, k, fabs(g.F[k]), g.changes[k]);
-    kb_require(j->judge, "∇f = 0", kb_excused(miss, witnessed),
-               "the point is not stationary: ∂f/∂%s misses 0", j->p.names[miss.index]);
+    if (!kb_is_within(miss) || isfinite(kb_dot(j->n, g.F, g.F))) /* a corner has no gradient */
+        kb_require(j->judge, "∇f = 0", kb_excused(miss, witnessed),
+                   "the point is not stationary: ∂f/∂%s misses 0", j->p.names[miss.index]);
     return KB_OK;
 }
 
@@ -196,13 +244,16 @@ static kb_status explain_failure(job *j, const end *e)
 {
     const char *goal = j->p.maximize ? "maximum" : "minimum";
     const char *name = j->p.maximize ? "it is a local maximum" : "it is a local minimum";
-    if (kb_is_within(e->distance) &&
-        (e->status == KB_STALLED || e->status == KB_SINGULAR || e->status == KB_ITERATION_LIMIT))
+    /* Towards a cusp of the region the solver loses half of its digits, or more. */
+    bool at_cusp = e->status == KB_SINGULAR &&
+                   (kb_is_within(e->distance) || e->distance.size <= 1e-5 * kb_max_abs(j->n, e->x));
+    if (at_cusp ||
+        (kb_is_within(e->distance) && (e->status == KB_STALLED || e->status == KB_ITERATION_LIMIT)))
         return kb_undecided(j->judge, e->status, e->cause.message);
     kb_point_kind kind;
     KB_TRY(find_impostor(j, &kind));
     kb_find_changes(&j->values, j->typed.centre, j->typed.radius, KB_ITERATED_ACCURACY);
-    double gain = j->p.maximize ? e->f - j->values.F[0] : j->values.F[0] - e->f;
+    double gain = gain_of(j, j->values.F[0], e);
     bool improves = e->status != KB_INFEASIBLE && gain > 0 &&
                     (gain > j->values.changes[0] || e->distance.size > 10 * e->distance.allowed);
     bool other_kind = kind == KB_SADDLE_POINT || kind == (j->p.maximize ? KB_MINIMUM : KB_MAXIMUM);
@@ -222,7 +273,7 @@ static kb_status explain_failure(job *j, const end *e)
 static void require_best(job *j, const end *witness, end rival, double noise)
 {
     kb_find_changes(&j->values, rival.x, NULL, KB_ITERATED_ACCURACY);
-    double loss = j->p.maximize ? rival.f - witness->f : witness->f - rival.f;
+    double loss = gain_of(j, witness->f, &rival);
     /* Near a flat optimum f is all rounding, so the two are also held against the way down. */
     double found = j->values.changes[0];
     j->values.evaluate(j->p.start, j->values.F, j);
@@ -237,6 +288,8 @@ static kb_status judge_point(job *j, const kb_box *value)
 {
     end witness, rival = {.status = KB_STALLED};
     KB_TRY(find_witness(j, &witness));
+    if (!is_witness(&witness))
+        KB_TRY(look_past_corner(j, &witness));
     if (j->p.start)
         KB_TRY(run(j, (attempt){j->p.start, j->p.constraints, j->p.maximize, false}, &rival));
     /* Only a start gives a scale to an optimum at 0, for which the solver may have 1e-31. */
@@ -271,10 +324,11 @@ static kb_status check(kb_judge *judge, const kb_optimum_problem *problem)
     j.bounds = c ? (kb_bounds){c->lower, c->upper} : j.bounds;
     kb_box value;
     KB_TRY(kb_take_point(judge, j.p.names, j.n, "|x|", &j.typed));
-    KB_TRY(kb_read_reals(judge, kb_take(judge, "f|value|"), 1, &value));
+    KB_TRY(kb_read_reals(judge, kb_take_optimum(judge, problem->maximize), 1, &value));
     KB_TRY(kb_nothing_else(judge, "a value for each variable, and perhaps f"));
     if (j.typed.count == 0)
-        return kb_fail(judge->message, KB_BAD_INPUT, "the answer lacks %s", j.p.names[0]);
+        return kb_fail(judge->message, KB_BAD_INPUT, "the answer lacks %s: f is judged at a point",
+                       j.p.names[0]);
     KB_JUDGE_ALLOC(judge, j.gradient, j.n);
     KB_JUDGE_ALLOC(judge, j.clamped, j.n);
     j.values = (kb_functions){1 + (c ? c->m : 0), j.n, evaluate_values, .user = &j};

@@ -202,7 +202,8 @@ static kb_status check(kb_judge *judge, const kb_lp_model *model)
     kb_box x, y, value;
     KB_TRY(kb_take_point(judge, model->variables, p.n, "|x|", &x));
     KB_TRY(kb_take_point(judge, model->rows, p.m, "duals|", &y));
-    KB_TRY(kb_read_reals(judge, kb_take(judge, "objective|z|f|value|"), 1, &value));
+    const kb_answer_part *z = kb_take(judge, "z|Z|");
+    KB_TRY(kb_read_reals(judge, z ? z : kb_take_optimum(judge, model->maximize), 1, &value));
     KB_TRY(kb_nothing_else(judge, "the variables, objective and duals, or else the word "
                                   "infeasible or unbounded"));
     KB_TRY(solve(&p));

@@ -13,6 +13,20 @@ static void evaluate(const double *x, double *F, void *user)
     memcpy(F, probe->F, probe->problem->rows * sizeof *F);
 }
 
+/* Where the slope is infinite, as that of √x at 0, the solver does not start. The point is a root
+ * if each equation is exactly 0 there, and not also around it, as by underflow. */
+static bool is_exact_root(kb_functions *f, const double *x, double *radii)
+{
+    const double around = 1e-6;
+    for (size_t j = 0; j < f->n; j++)
+        radii[j] = x[j] == 0 ? around : 0;
+    kb_find_changes(f, x, radii, around);
+    bool exact = true;
+    for (size_t i = 0; i < f->m; i++)
+        exact &= f->F[i] == 0 && f->changes[i] > 0;
+    return exact;
+}
+
 /* The distance to the root that is found from x, or NaN if none is. */
 static kb_status reach_root(kb_judge *judge, kb_functions *f, const kb_box *typed, double *x,
                             kb_miss *distance)
@@ -22,7 +36,10 @@ static kb_status reach_root(kb_judge *judge, kb_functions *f, const kb_box *type
     kb_status status = kb_roots(probe->problem, x, NULL, &result);
     if (status == KB_NO_MEMORY || status == KB_TOO_LARGE)
         return kb_undecided(judge, status, result.message);
-    *distance = status == KB_OK ? kb_witness_distance(f, typed, x) : kb_unless(false);
+    double *radii;
+    KB_JUDGE_ALLOC(judge, radii, f->n);
+    bool found = status == KB_OK || (status == KB_BAD_INPUT && is_exact_root(f, x, radii));
+    *distance = found ? kb_witness_distance(f, typed, x) : kb_unless(false);
     return KB_OK;
 }
 

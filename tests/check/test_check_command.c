@@ -46,14 +46,32 @@ static const exercise exercises[] = {
      {{"values=[1 4 4]", "more often"},
       {"vectors=[1 -1 0; 0.707 -0.707 0; 1 1 1]", "answer has 2"}},
      {{0}}},
-    {{"eig", "[1 1; 0 1]"}, {"values=1, vectors=[-3 0]"}, {{"v=[1 0.001]", "by 0.001"}}, {{0}}},
+    {{"eig", "[1 1; 0 1]"},
+     {"values=1, vectors=[-3 0]"},
+     {{"v=[1 0.001]", "by 0.001"}, {"values=[1 1], P=[1 2; 0 0]", "defective"}},
+     {{0}}},
+    {{"eig", "[5 -2 0; -2 6 2; 0 2 7]"},
+     {"λ=3,6,9", "eigenvalues={3, 6, 9}", "λ₁=9, λ₂=6, λ₃=3", "v=(2, 2, -1)ᵀ/3", "v=1/√9(2,2,-1)",
+      "λ1=3, v1=(2,2,-1)/3, λ2=6, v2=[0.67 -0.33 0.67], λ3=9, v3=[-1 2 2]^T",
+      "vectors=(2,2,-1), (2,-1,2), (-1,2,2)"},
+     {{"λ=3,3,9", "repeats"},
+      {"lambda=3,6", "there are 3"},
+      {"v=[2 2 -1; 2 2 -1]", "repeats"},
+      {"λ1=6, v1=(2,2,-1)", "fails by 6"}},
+     {{"v1=(2,2,-1), v2=(1,2)", "differ in length"},
+      {"P=[2 2 -1; 2 -1 2; -1 2 2]'", "transposed"}}},
+    {{"eig", "[1 1; 1 2]"},
+     {"(3±√5)/2", "λ = 1.5 ± √1.25", "λ≈2.618", "v=(1, max(1, (1+√5)/2))"},
+     {{"λ=(3±√3)/2", "misses"}},
+     {{"λ=3/2+√5/2", "sqrt(5)/2"}}},
+    {{"eig", "[1 -2; 2 1]"}, {"1±2i"}, {{"λ=1±i", "by 1"}}, {{0}}},
     {{"eig", "[2 0; 0 3]", "--metric", "[4 0; 0 1]"},
      {"values=[3 1/2], vectors=[0 1; 1 0]"},
      {{"values=[2 3]", "by 1"}},
      {{0}}},
     {{"quadform", "6x^2+4xy+3y^2"},
      {"min=2, max=7, argmin=[1 -2], argmax=[-0.89 -0.45], definiteness=positive definite", "[2 7]",
-      "[2 1]", "x=0.447, y=-0.894"},
+      "[2 1]", "x=0.447, y=-0.894", "positive definite", "minimum=2, maximum=7"},
      {{"min=7", "too high by 5"},
       {"argmin=[2 1]", "5 above its minimum"},
       {"definiteness=positive semi-definite", "make the form positive definite"},
@@ -87,6 +105,20 @@ static const exercise exercises[] = {
      {"x=0.6, y=0.8", "x=0.7071, y=0.7", "x=1/2, y=0.9"},
      {{"x=0.72, y=0.72", "fails"}},
      {{0}}},
+    {{"roots", "x^2=2e-6"},
+     {"x=1.41*10^-3", "x = -1.41 × 10⁻³"},
+     {{"x=1.42*10^(-3)", "fails"}},
+     {{"x=±0.00141", "one sign at a time"}}},
+    {{"roots", "sqrt(x-1)=x-1"}, {"x=1", "x=1.0", "x=2"}, {{"x=1.1", "fails"}}, {{0}}},
+    {{"roots", "1/exp(x)"}, {0}, {{"x=1000", "no root"}}, {{0}}},
+    {{"minimize", "(x₁-1)^2+(µ-2)^2"},
+     {"x₁=1, µ=2, min=0"},
+     {{0}},
+     {{"x1=1, μ=2, max=0", "no place"}}},
+    {{"minimize", "1+sqrt(abs(x))"}, {"x=0, f=1", "x=0.0"}, {{"x=0.1", "by"}}, {{0}}},
+    {{"maximize", "sqrt(abs(x))-x^2"}, {0}, {{"x=0", "rises by 0.472"}}, {{0}}},
+    {{"minimize", "sqrt(x)", "--between", "0,1"}, {"x=0"}, {{"x=1", "falls by 1"}}, {{0}}},
+    {{"minimize", "sqrt(x^2+y^2)+(x-1)^2"}, {"x=1/2, y=0"}, {{"x=0, y=0", "falls by 0.25"}}, {{0}}},
     {{"roots", "x^2+0.0001"}, {0}, {{"x=0.0", "no root"}}, {{0}}},
     {{"roots", "(x-1/3)^3*log(x)"}, {"0.333", "x=1"}, {{"x=-1", "not defined"}}, {{0}}},
     {{"minimize", "x^3+y^3-3x*y"},
@@ -135,7 +167,7 @@ static const exercise exercises[] = {
      {{0}}},
     {{"lp", "max 3x+4y; 2x+y<=10; x+3y<=12"},
      {"x=3.6, y=2.8", "[18/5 14/5]", "objective=22", "x=3.60, y=2.8, z=22, duals=[1 1]",
-      "c1=1, c2=1"},
+      "c1=1, c2=1", "x=(3.6, 2.8), maximum=22"},
      {{"x=4, y=3", "constraint c1 fails by 1"},
       {"x=5, y=0", "feasible but not optimal: the objective can rise by 7"},
       {"x=3.61, y=2.79", "is off by 0.01"},
@@ -176,11 +208,11 @@ static const exercise exercises[] = {
      {{"[2 2 1]", "add up to 12"}, {"[1 3 1]", "stage 2"}},
      {{"[0 1 1]", "from 1 on"}}},
     {{"dp", "allocate", "[0 3 7 9; 0 5 10 11; 0 4 6 11]", "--total", "3"},
-     {"[0 2 1]", "value=14"},
+     {"[0 2 1]", "value=14", "amounts=(0, 2, 1), maximum=14"},
      {{"[1 1 1]", "higher by 2"}, {"[2 2 0]", "exceed the total by 1"}, {"[4 0 0]", "project 1"}},
      {{0}}},
     {{"dp", "knapsack", "[2 3 4 5]", "[3 4 5 7]", "--capacity", "5"},
-     {"[1 1 0 0]", "items=[4]", "items=1,2, value=7"},
+     {"[1 1 0 0]", "items=[4]", "items=1,2, value=7", "items={1, 2}"},
      {{"[0 0 1 0]", "higher by 2"}, {"[1 1 1 0]", "heavy by 4"}, {"[2 0 0 0]", "more than once"}},
      {{"items=[5]", "no item"}}},
 };
@@ -221,6 +253,28 @@ TEST(what_cannot_be_decided_is_not_called_wrong)
         run_kobai("qp", "min x^2-y^2; -1<=y<=1", "--check", "x=0,y=1", "--format", "json");
     ck_assert_int_eq(run.exit_status, 1);
     ck_assert_str_eq(string_at(run, "status"), "not_convex");
+    run = run_kobai("minimize", "sqrt(x^2+y^2)", "--check", "x=0,y=0", "--format", "json");
+    ck_assert_str_eq(string_at(run, "status"), "stalled");
+    ck_assert_ptr_null(strstr(run.out, "∇f = 0"));
+    run = run_kobai("maximize", "x", "--subject-to", "y<=(1-x)^3; y>=0", "--check", "x=1,y=0",
+                    "--format", "json");
+    ck_assert_str_ne(string_at(run, "status"), "wrong");
+}
+
+TEST(an_item_whose_name_is_a_number_goes_by_that_name)
+{
+    const char *items = scratch_file("items.csv", "item,weight,value\n2,1,5\n1,1,3\n");
+    ck_assert_int_eq(
+        run_kobai("dp", "knapsack", items, "--capacity", "1", "--check", "items=2").exit_status, 0);
+    ck_assert_int_eq(
+        run_kobai("dp", "knapsack", items, "--capacity", "1", "--check", "items=1").exit_status, 1);
+}
+
+TEST(a_name_that_two_items_share_is_refused)
+{
+    const char *items = scratch_file("items.csv", "item,weight,value\npen,1,3\npen,1,5\n");
+    expect_refused(run_kobai("dp", "knapsack", items, "--capacity", "1", "--check", "items=pen"),
+                   "by number");
 }
 
 TEST(the_commands_own_answer_passes_also_where_it_is_rounding_about_0)

@@ -315,3 +315,22 @@ TEST_EACH(a_check_survives_no_memory, KB_LENGTH(kinds))
 {
     expect_survives_no_memory(check_a_slip, &_i);
 }
+
+static kb_status check_named_parts(void *user)
+{
+    (void)user;
+    kb_const_matrix A = kb_view((const double[]){6, 2, 2, 3}, 2, 2), none = {0};
+    kb_knapsack sack = {2, (const double[]){1, 1}, (const double[]){3, 5}, 1, false};
+    kb_verdict verdict;
+    kb_status status = kb_check_eig(A, none, "λ₁=2, v₁=(1,-2)/√5, λ₂=7, v₂=(2,1)", &verdict);
+    if (status == KB_OK)
+        status = kb_check_quadform(A, none, NULL, "values=(9±5)/2, argmax=[2 1]", &verdict);
+    if (status == KB_OK)
+        status = kb_check_knapsack(&sack, (const char *[]){"map", "pen"}, "items=pen", &verdict);
+    return status;
+}
+
+TEST(named_parts_survive_no_memory)
+{
+    expect_survives_no_memory(check_named_parts, NULL);
+}
