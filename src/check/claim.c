@@ -174,7 +174,7 @@ kb_status kb_judge_claim(kb_judge *judge, kb_spectrum *s, kb_claim c)
 
 bool kb_read_otherwise(kb_judge *judge, kb_verdict *first)
 {
-    if (!judge->wrong)
+    if (!judge->wrong || !strpbrk(judge->parts->text, "[("))
         return false;
     *first = *judge->verdict;
     *judge->verdict = (kb_verdict){0};
@@ -185,8 +185,10 @@ bool kb_read_otherwise(kb_judge *judge, kb_verdict *first)
 void kb_tell_both_readings(kb_judge *judge, kb_verdict *first, const char *second)
 {
     kb_verdict *verdict = judge->verdict;
-    if (!judge->wrong)
+    if (!judge->wrong) {
+        kb_set_message(verdict->message, "as %s, but these are not the eigenvalues", second);
         return;
+    }
     kb_error cause;
     kb_set_message(cause.message, "as the eigenvalues, %s; as %s, %s", first->message, second,
                    verdict->message);

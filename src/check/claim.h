@@ -13,9 +13,10 @@ typedef struct kb_claim {
 
 kb_status kb_judge_claim(kb_judge *judge, kb_spectrum *s, kb_claim c);
 
-/* A list without a name has two readings. This begins the second, if the first was wrong. */
+/* A list without a name is the eigenvalues or, in brackets, a vector. This begins the second
+ * reading, if the first was wrong. */
 bool kb_read_otherwise(kb_judge *judge, kb_verdict *first);
-/* Ends the second reading. If that is wrong too, the verdict has both. */
+/* Ends the second reading. The verdict says which one is right, or why neither is. */
 void kb_tell_both_readings(kb_judge *judge, kb_verdict *first, const char *second);
 
 #endif

@@ -69,7 +69,7 @@ kb_status kb_print_verdict(FILE *stream, const char *const *problem, size_t line
     kb_add_status(&doc, verdict->status,
                   decided && kb_is_for_people(&doc) ? NULL : verdict->message);
     if (verdict->status == KB_OK)
-        kb_add_note(&doc, "Right.");
+        kb_add_note(&doc, "Right%s%s.", *verdict->message ? " " : "", verdict->message);
     if (verdict->status == KB_WRONG)
         kb_add_note(&doc, "Wrong: %s.", verdict->message);
     return kb_document_print(&doc, stream);

@@ -270,6 +270,16 @@ TEST(an_item_whose_name_is_a_number_goes_by_that_name)
         run_kobai("dp", "knapsack", items, "--capacity", "1", "--check", "items=1").exit_status, 1);
 }
 
+/* The diagonal of this matrix is an eigenvector, and a common wrong guess at its eigenvalues. */
+TEST(wrong_eigenvalues_do_not_pass_unnoticed_as_an_eigenvector)
+{
+    ck_assert_int_eq(run_kobai("eig", "[2 1; 1 2]", "--check", "2,2").exit_status, 1);
+    ck_assert_int_eq(run_kobai("quadform", "[2 1; 1 2]", "--check", "2,2").exit_status, 1);
+    expect_contains(run_kobai("eig", "[2 1; 1 2]", "--check", "[2 2]").out,
+                    "Right as an eigenvector, but these are not the eigenvalues.");
+    expect_contains(run_kobai("eig", "[2 1; 1 2]", "--check", "[1 3]").out, "Right.");
+}
+
 TEST(a_name_that_two_items_share_is_refused)
 {
     const char *items = scratch_file("items.csv", "item,weight,value\npen,1,3\npen,1,5\n");
