@@ -91,6 +91,7 @@ typedef struct kb_constrained_result {
  *   KB_INFEASIBLE  x is a local minimum of the violation, which for convex constraints is a proof
  *   KB_UNBOUNDED   f fell without limit at points that meet the constraints
  *   KB_SADDLE      x is a KKT point with lower points beside it, and no iteration was left
+ *   KB_SINGULAR    x is at a cusp of the region, where no multipliers exist
  *   KB_STALLED, KB_ITERATION_LIMIT, KB_DIVERGED, KB_STOPPED
  * After the last four, x is the lowest point seen that meets the constraints, if there was one.
  * Whatever the status, a result must be freed. */

@@ -215,7 +215,8 @@ static void prepare(const kb_conv *c, const real *W, real *scratch)
 /* The length of the next of the nearly equal runs that take up the tiles that are left. */
 static size_t next_run(const kb_conv *c, size_t left)
 {
-    size_t fitting = PLANE / whole_vectors(kb_max_size(c->x.channels, c->y.channels));
+    size_t widest = whole_vectors(kb_max_size(c->x.channels, c->y.channels));
+    size_t fitting = PLANE / kb_max_size(widest, LANES);
     size_t most = kb_min_size(fitting, MOST_TILES), runs = (left + most - 1) / most;
     return (left + runs - 1) / runs;
 }

@@ -38,9 +38,8 @@ struct kb_work {
 };
 
 /* Runs the statement for each number i of the share's y. */
-#define KB_EACH_NUMBER(w, i)                                                                       \
-    for (size_t i = 0, n = (w)->count * (w)->y_size; i < n;                                        \
-         i++) /* NOLINT(bugprone-macro-parentheses) */
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define KB_EACH_NUMBER(w, i) for (size_t i = 0, n = (w)->count * (w)->y_size; i < n; i++)
 
 static inline void kb_team_wait(kb_team team)
 {
