@@ -108,12 +108,14 @@ static double density_of(const kb_gathered *p)
 }
 
 /* A term takes as long as eight vectors at least, since each waits for the sum before it, and about
- * two more to find. Fewer than three rows leave the tiles of the full product waiting too. */
+ * two more to find. The margin is empirical: loads and branches suffer more than the full product's
+ * arithmetic when another thread shares the core. Fewer than three rows leave that waiting too. */
 static bool pays(const kb_gathered *p, size_t vectors)
 {
-    double skipping = (double)kb_max_size(vectors, 8) + 2;
-    double full = p->rows < 3 ? skipping : (double)vectors;
-    return p->rows * p->cols * p->depth >= WORTH_PROBING && density_of(p) * skipping < 0.95 * full;
+    double margin = KB_LANES == 8 ? 0.55 : 0.8;
+    double densest =
+        p->rows < 3 ? 0.95 : margin * (double)vectors / (double)(kb_max_size(vectors, 8) + 2);
+    return p->rows * p->cols * p->depth >= WORTH_PROBING && density_of(p) < densest;
 }
 
 static void multiply(const kb_gathered *p)
