@@ -81,20 +81,22 @@ typedef void applier(const entries *list, const ptrdiff_t *within, const real *W
 EACH_LENGTH(DEFINE_APPLIER)
 static applier *const APPLIERS[] = {EACH_LENGTH(LIST_APPLIER)};
 
-/* Lists the windows whose gradient is not zero, without a branch that could not be foreseen. */
+/* Lists the windows whose gradient is not zero, without a branch that could not be foreseen. It
+ * takes every third in turn, since neighbours overlap in dx and would wait for each other. */
 KB_INLINE void list_entries(entries *list, const real *dy, const real *winners, size_t end,
                             size_t filters, const ptrdiff_t *starts)
 {
     ptrdiff_t *restrict patches = list->patches;
     real *restrict values = list->values;
     size_t count = 0;
-    for (size_t at = 0; at < end; at += filters) {
-        kb_real_int bits;
-        memcpy(&bits, dy + at, sizeof bits);
-        memcpy(values + count, &bits, sizeof bits);
-        patches[count] = starts[kb_winner_at(winners, at)];
-        count += bits != 0;
-    }
+    for (size_t first = 0; first < 3 * filters; first += filters)
+        for (size_t at = first; at < end; at += 3 * filters) {
+            kb_real_int bits;
+            memcpy(&bits, dy + at, sizeof bits);
+            memcpy(values + count, &bits, sizeof bits);
+            patches[count] = starts[kb_winner_at(winners, at)];
+            count += bits != 0;
+        }
     list->count = count;
 }
 
