@@ -22,6 +22,7 @@ declare -A conda_packages=(
     [train]="libblas=*=*$blas numpy packaging pytorch-cpu safetensors"
     [infer]="libblas=*=*$blas numpy packaging pytorch-cpu safetensors"
     [einsum]="numpy"
+    [read]="numpy"
     [kmeans]="libblas=*=*$blas numpy scikit-learn"
     [em]="libblas=*=*$blas numpy scikit-learn"
     [lp-small]="highspy numpy"
