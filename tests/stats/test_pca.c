@@ -309,3 +309,22 @@ TEST_EACH(transforms_survive_no_memory, 2)
     expect_survives_no_memory(whiten_save_and_print, &X);
     free(data);
 }
+
+/* Both were saved from the points (11, 12), (12, 11), (8, 9) and (9, 8). */
+TEST(transforms_of_format_version_1_still_open)
+{
+    kb_pca *pca;
+    kb_whitening *zca;
+    expect_status(kb_pca_load(KOBAI_SOURCE "/tests/io/pca-version1.safetensors", &pca, NULL),
+                  KB_OK);
+    expect_answer(pca->mean[1], 10);
+    expect_answer(pca->variances[0], 4.5);
+    expect_answer(KB_AT(pca->axes, 1, 1), -sqrt(0.5));
+    expect_status(
+        kb_whitening_load(KOBAI_SOURCE "/tests/io/whitening-version1.safetensors", &zca, NULL),
+        KB_OK);
+    expect_answer(zca->gains[1], sqrt(2));
+    ck_assert_uint_eq(zca->outputs, 2);
+    kb_pca_free(pca);
+    kb_whitening_free(zca);
+}
