@@ -64,6 +64,22 @@ kb_random *bench_random(bench *b)
     return b->random;
 }
 
+kb_random *bench_case_random(bench *b)
+{
+    kb_random *random = kb_random_new((uint32_t)kb_random_below(b->random, UINT32_MAX));
+    if (!random)
+        abort();
+    return random;
+}
+
+double *bench_zeros(size_t count)
+{
+    double *block = calloc(count + 1, sizeof *block);
+    if (!block)
+        abort();
+    return block;
+}
+
 bool bench_wants(const bench *b, const char *name)
 {
     return strstr(name, b->only) != NULL;

@@ -30,7 +30,11 @@ bench *bench_begin(const char *row, double target, int argc, char **argv);
 /* Seeded by --seed. Draw a case's sizes and data before bench_wants, or from a generator seeded
  * from this one, so that --only changes no case. */
 kb_random *bench_random(bench *b);
+kb_random *bench_case_random(bench *b); /* such a generator, for kb_random_free */
 bool bench_wants(const bench *b, const char *name);
+
+/* Release with free. It aborts without memory. */
+double *bench_zeros(size_t count);
 
 /* entrants[0] is kobai. The ratio is the fastest correct peer's median time over ours. */
 void bench_case(bench *b, const char *name, const bench_entrant *entrants, size_t count);

@@ -16,14 +16,6 @@ typedef struct contest {
     double *x;
 } contest;
 
-static double *numbers(size_t count)
-{
-    double *block = calloc(count + 1, sizeof *block);
-    if (!block)
-        abort();
-    return block;
-}
-
 static bool is_within(double value, double lower, double upper, double terms)
 {
     return value >= lower - 1e-6 * (1 + terms) && value <= upper + 1e-6 * (1 + terms);
@@ -36,7 +28,7 @@ static bool is_solution(const double *x, size_t count, void *user)
     size_t m = model->A.rows, n = model->A.cols;
     if (count != n)
         return false;
-    double *Qx = numbers(n + 2 * m), *Ax = Qx + n, *terms = Ax + m, objective = model->constant;
+    double *Qx = bench_zeros(n + 2 * m), *Ax = Qx + n, *terms = Ax + m, objective = model->constant;
     kb_sparse_apply(&model->Q, x, Qx);
     kb_sparse_apply(&model->A, x, Ax);
     bool feasible = true;
@@ -78,7 +70,7 @@ static bool ours_is_correct(void *state)
 static void race(bench *b, bench_python *python, const char *name, contest *c)
 {
     bench_python_model(python, c->model);
-    c->x = numbers(c->model->A.cols);
+    c->x = bench_zeros(c->model->A.cols);
     bench_python_peer peers[] = {{python, "by_osqp", is_solution, c},
                                  {python, "by_daqp", is_solution, c},
                                  {python, "by_highs", is_solution, c}};
@@ -95,7 +87,7 @@ static void race_dense(bench *b, bench_python *python, size_t least_n, size_t ro
 {
     kb_random *random = kb_random_new((uint32_t)kb_random_below(bench_random(b), 1U << 30));
     size_t n = least_n + kb_random_below(random, least_n / 2), m = rows_per_variable * n;
-    double *B = numbers(2 * n * n + m * n + 2 * n + 2 * m), *Q = B + n * n, *A = Q + n * n;
+    double *B = bench_zeros(2 * n * n + m * n + 2 * n + 2 * m), *Q = B + n * n, *A = Q + n * n;
     double *x = A + m * n, *cost = x + n, *lower = cost + n, *upper = lower + m, optimum = 0;
     for (double *p = B; p < cost; p++)
         *p = kb_random_normal(random);

@@ -157,9 +157,7 @@ int main(int argc, char **argv)
     bench *b = bench_begin("svm", 1, argc, argv);
     svm_set_print_string_function(say_nothing);
     for (size_t i = 0; i < sizeof families / sizeof *families; i++) {
-        kb_random *random = kb_random_new((uint32_t)kb_random_below(bench_random(b), UINT32_MAX));
-        if (!random)
-            abort();
+        kb_random *random = bench_case_random(b);
         family f = families[i];
         f.n = (size_t)((double)f.n * (0.8 + 0.4 * kb_random_uniform(random)));
         char name[80];

@@ -155,9 +155,7 @@ int main(int argc, char **argv)
     bench *b = bench_begin("kmeans", 3, argc, argv);
     bench_python *python = bench_python_start("kmeans", "kmeans.py");
     for (size_t i = 0; i < sizeof families / sizeof *families; i++) {
-        kb_random *random = kb_random_new((uint32_t)kb_random_below(bench_random(b), UINT32_MAX));
-        if (!random)
-            abort();
+        kb_random *random = bench_case_random(b);
         family f = families[i];
         f.n = near(random, f.n);
         f.d = near(random, f.d);

@@ -88,9 +88,7 @@ static void race(bench *b, const char *name, const descent_case *c)
 
 static void draw_case(bench *b, const descent_family *family, size_t about)
 {
-    kb_random *random = kb_random_new((uint32_t)kb_random_below(bench_random(b), UINT32_MAX));
-    if (!random)
-        abort();
+    kb_random *random = bench_case_random(b);
     size_t n = about - kb_random_below(random, about / 3);
     n = (n + family->block - 1) / family->block * family->block;
     char name[64];

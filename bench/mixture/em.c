@@ -29,18 +29,10 @@ typedef struct em_case {
     armadillo_em *armadillo;
 } em_case;
 
-static double *doubles(size_t count)
-{
-    double *block = calloc(count + 1, sizeof *block);
-    if (!block)
-        abort();
-    return block;
-}
-
 /* AAᵀ for A = I + noise. */
 static void draw_covariance(kb_random *random, size_t d, double noise, double *S)
 {
-    double *A = doubles(d * d);
+    double *A = bench_zeros(d * d);
     for (size_t at = 0; at < d * d; at++)
         A[at] = (at % (d + 1) == 0) + noise * kb_random_normal(random);
     for (size_t at = 0; at < d * d; at++) {
@@ -55,7 +47,7 @@ static void draw_covariance(kb_random *random, size_t d, double noise, double *S
 static void draw_case(kb_random *random, em_case *c)
 {
     size_t d = c->shape.d, k = c->shape.k;
-    double *weights = c->numbers = doubles(k * (1 + d + d * d)), *means = weights + k;
+    double *weights = c->numbers = bench_zeros(k * (1 + d + d * d)), *means = weights + k;
     double *covariances = means + k * d, root = sqrt((double)d);
     for (size_t i = 0; i < k; i++) {
         weights[i] = 1 + kb_random_uniform(random);
@@ -65,7 +57,7 @@ static void draw_case(kb_random *random, em_case *c)
                         covariances + i * d * d);
     }
     c->start = (kb_mixture){k, d, weights, means, covariances};
-    c->X = doubles(c->shape.rows * d);
+    c->X = bench_zeros(c->shape.rows * d);
     if (kb_mixture_sample(&c->start, random, kb_matrix_of(c->X, c->shape.rows, d), NULL, NULL))
         abort();
     for (size_t i = 0; i < k; i++) {
@@ -154,9 +146,7 @@ int main(int argc, char **argv)
     bench *b = bench_begin("em", 10, argc, argv);
     bench_python *python = bench_python_start("em", "em.py");
     for (const shape *s = shapes; s < shapes + sizeof shapes / sizeof *shapes; s++) {
-        kb_random *random = kb_random_new((uint32_t)kb_random_below(bench_random(b), UINT32_MAX));
-        if (!random)
-            abort();
+        kb_random *random = bench_case_random(b);
         em_case c = {.shape = *s};
         c.shape.rows += kb_random_below(random, s->rows / 16);
         c.shape.d -= kb_random_below(random, s->d / 8 + 1);

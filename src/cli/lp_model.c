@@ -1,5 +1,7 @@
 #include "lp_model.h"
 
+#include "input.h"
+
 #include <string.h>
 #include <sys/stat.h>
 
@@ -9,18 +11,12 @@ const cli_option cli_model_options[] = {
     {0},
 };
 
-static bool has_ending(const char *path, const char *ending)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, ending) == 0;
-}
-
 /* What looks like a path is taken for one, so that a mistyped path is reported as such. */
 static bool names_file(const char *operand)
 {
     static const char *const endings[] = {".mps", ".qps", ".lp", ".gz", ".txt"};
     for (size_t k = 0; k < sizeof endings / sizeof *endings; k++)
-        if (has_ending(operand, endings[k]))
+        if (cli_ends_with(operand, endings[k]))
             return true;
     struct stat file;
     return stat(operand, &file) == 0 || (*operand && !strpbrk(operand, " ;<=>\n"));
@@ -43,8 +39,8 @@ bool cli_write_model(const cli_call *call, const kb_lp_model *model)
     const char *path = cli_value(call, "out");
     if (!path)
         return true;
-    bool mps = has_ending(path, ".mps") || has_ending(path, ".qps");
-    if (!mps && !has_ending(path, ".lp")) {
+    bool mps = cli_ends_with(path, ".mps") || cli_ends_with(path, ".qps");
+    if (!mps && !cli_ends_with(path, ".lp")) {
         cli_refuse("--out writes the model, to a file that ends in .mps or .lp; for the answer, "
                    "redirect the output of --format csv or json");
         return false;

@@ -11,18 +11,6 @@ static kb_needs needs(const kb_net_stage *stage)
                                       stage->layer.own->weight_count)};
 }
 
-static void widen(size_t n, const real *from, double *to)
-{
-    for (size_t i = 0; i < n; i++)
-        to[i] = from[i];
-}
-
-static void narrow(size_t n, const double *from, real *to)
-{
-    for (size_t i = 0; i < n; i++)
-        to[i] = (real)from[i];
-}
-
 /* With the weights filled in. dw follows dx. */
 static in_double arrays_of(const kb_work *w)
 {
@@ -30,33 +18,35 @@ static in_double arrays_of(const kb_work *w)
     in_double d = {.x = w->doubles};
     d.w = d.x + w->x_size, d.y = d.w + weights, d.dy = d.y + w->y_size;
     d.dx = d.dy + w->y_size, d.dw = d.dx + w->x_size;
-    widen(weights, w->W, d.w);
+    kb_net_widen(w->team.job->plan->net, w->W, 0, weights, d.w);
     return d;
 }
 
 static void forward(const kb_work *w)
 {
+    const kb_net *net = w->team.job->plan->net;
     const kb_own_layer *own = w->stage->layer.own;
     in_double d = arrays_of(w);
     for (size_t s = 0; s < w->count; s++) {
-        widen(w->x_size, w->x + s * w->x_size, d.x);
+        kb_net_widen(net, w->x, s * w->x_size, w->x_size, d.x);
         own->forward(d.x, d.w, d.y, own->user);
-        narrow(w->y_size, d.y, w->y + s * w->y_size);
+        kb_net_narrow(net, d.y, w->y_size, w->y, s * w->y_size);
     }
 }
 
 static void backward(const kb_work *w)
 {
+    const kb_net *net = w->team.job->plan->net;
     const kb_own_layer *own = w->stage->layer.own;
     in_double d = arrays_of(w);
     for (size_t s = 0; s < w->count; s++) {
-        widen(w->x_size, w->x + s * w->x_size, d.x);
-        widen(w->y_size, w->y + s * w->y_size, d.y);
-        widen(w->y_size, w->dy + s * w->y_size, d.dy);
+        kb_net_widen(net, w->x, s * w->x_size, w->x_size, d.x);
+        kb_net_widen(net, w->y, s * w->y_size, w->y_size, d.y);
+        kb_net_widen(net, w->dy, s * w->y_size, w->y_size, d.dy);
         memset(d.dx, 0, (w->x_size + own->weight_count) * sizeof(double));
         own->backward(d.x, d.w, d.y, d.dy, d.dx, d.dw, own->user);
         if (w->dx)
-            narrow(w->x_size, d.dx, w->dx + s * w->x_size);
+            kb_net_narrow(net, d.dx, w->x_size, w->dx, s * w->x_size);
         for (size_t i = 0; w->dW && i < own->weight_count; i++)
             w->dW[i] += (real)d.dw[i];
     }

@@ -1,4 +1,5 @@
 /* Multistage decisions: fₖ(to) = max over `from` of fₖ₋₁(from) + hₖ(from, to). */
+#include "optim/dp/stages.h"
 #include "core/vector.h"
 #include "linalg/checks.h"
 #include "optim/dp/dp_kernels.h"
@@ -12,11 +13,6 @@ typedef struct stages {
     double *best;
     double *spare; /* two rows */
 } stages;
-
-static size_t state_count(const kb_stages *p, size_t stage)
-{
-    return p->gain ? p->states[stage] : stage ? p->tables[stage - 1].cols : p->tables[0].rows;
-}
 
 static double gain_of(const kb_stages *p, size_t stage, size_t from, size_t to)
 {
@@ -38,7 +34,7 @@ static bool way_into(const void *context, size_t state, size_t from, kb_way *way
     const stages *s = context;
     size_t stage = stage_of(s, state), to = state - s->start[stage];
     bool is_goal = stage == s->problem->count;
-    if (from == (stage ? state_count(s->problem, stage - 1) : 1))
+    if (from == (stage ? kb_stage_states(s->problem, stage - 1) : 1))
         return false;
     *way = (kb_way){.from = stage ? s->start[stage - 1] + from : KB_ORIGIN,
                     .gain = is_goal ? 0 : s->sign * gain_of(s->problem, stage, from, to),
@@ -67,7 +63,7 @@ static kb_status row_of(const stages *s, size_t stage, size_t from, size_t n, co
 
 static kb_status report(const stages *s, size_t stage, const kb_dp_call *call)
 {
-    size_t n = state_count(s->problem, stage);
+    size_t n = kb_stage_states(s->problem, stage);
     for (size_t to = 0; to < n; to++) {
         size_t state = s->start[stage] + to, from = 0;
         for (kb_way way; way_into(s, state, from, &way) && way.shortfall > 0;)
@@ -84,11 +80,11 @@ static kb_status forward(const stages *s, const kb_dp_call *call)
     const kb_stages *p = s->problem;
     double *goal = &s->best[s->start[p->count]];
     for (size_t stage = 0; stage < p->count; stage++) {
-        size_t n = state_count(p, stage);
+        size_t n = kb_stage_states(p, stage);
         double *best = s->best + s->start[stage];
         for (size_t to = 0; to < n; to++)
             best[to] = -INFINITY;
-        for (size_t from = 0; from < (stage ? state_count(p, stage - 1) : 1); from++) {
+        for (size_t from = 0; from < (stage ? kb_stage_states(p, stage - 1) : 1); from++) {
             double before = stage ? s->best[s->start[stage - 1] + from] : 0;
             const double *row;
             KB_TRY(row_of(s, stage, from, n, &row, call->message));
@@ -113,15 +109,15 @@ static kb_status check(const kb_stages *p, char *message)
         return kb_fail(message, KB_BAD_INPUT,
                        "give either tables between two or more stages, or states and a callback");
     for (size_t k = 0; k < p->count; k++) {
-        if (state_count(p, k) == 0)
+        if (kb_stage_states(p, k) == 0)
             return kb_fail(message, KB_BAD_INPUT, "stage %zu has no state", k + 1);
         if (p->gain || k + 1 == p->count)
             continue;
         KB_TRY(kb_check_view("a table", p->tables[k], message));
-        if (p->tables[k].rows != state_count(p, k))
+        if (p->tables[k].rows != kb_stage_states(p, k))
             return kb_fail(message, KB_BAD_INPUT,
                            "table %zu has %zu rows, but the table before it has %zu columns", k + 1,
-                           p->tables[k].rows, state_count(p, k));
+                           p->tables[k].rows, kb_stage_states(p, k));
     }
     return KB_OK;
 }
@@ -132,8 +128,8 @@ static kb_status solve(const kb_stages *p, const kb_dp_call *call)
     KB_TRY(check(p, call->message));
     size_t entries = 1, widest = 0;
     for (size_t k = 0; k < p->count; k++) {
-        entries = kb_plus(entries, state_count(p, k));
-        widest = kb_max_size(widest, state_count(p, k));
+        entries = kb_plus(entries, kb_stage_states(p, k));
+        widest = kb_max_size(widest, kb_stage_states(p, k));
     }
     KB_TRY(kb_dp_check_size(call, kb_plus(entries, kb_times(widest, 2)), sizeof(double)));
     stages s = {.problem = p, .sign = p->minimize ? -1 : 1};
@@ -143,7 +139,7 @@ static kb_status solve(const kb_stages *p, const kb_dp_call *call)
         return kb_no_memory(call->message);
     s.start[0] = 0;
     for (size_t k = 0; k < p->count; k++)
-        s.start[k + 1] = s.start[k] + state_count(p, k);
+        s.start[k + 1] = s.start[k] + kb_stage_states(p, k);
     kb_status status = forward(&s, call);
     kb_free(block);
     return status;

@@ -1,6 +1,7 @@
 /* Dynamic programs, as graphs or as tables. */
 #include <kobai/plot_optim.h>
 
+#include "optim/dp/stages.h"
 #include "report/plot/graph.h"
 #include "report/plot/table.h"
 
@@ -113,18 +114,13 @@ static kb_xy *prepare_ways(kb_figure *figure, kb_dp_table *t, const kb_dp_result
     return ways;
 }
 
-static size_t state_count(const kb_stages *p, size_t stage)
-{
-    return p->gain ? p->states[stage] : stage ? p->tables[stage - 1].cols : p->tables[0].rows;
-}
-
 static void draw_trellis(kb_figure *figure, const kb_stages *p, const kb_dp_result *result,
                          const kb_steps *steps, size_t most)
 {
     kb_dp_graph g = {.layer_name = "stage", .spacing = {most > 3 ? 250 : 190, 100}};
     for (size_t stage = 0, before = 0; stage < p->count; stage++) {
         const kb_value *table = table_of_stage(steps, stage);
-        size_t first = g.node_count, n = state_count(p, stage);
+        size_t first = g.node_count, n = kb_stage_states(p, stage);
         for (size_t to = 0; to < n; to++) {
             size_t v = g.node_count++;
             g.places[v] = (kb_xy){(double)stage, (double)to + (double)(most - n) / 2};
@@ -162,7 +158,7 @@ kb_status kb_plot_dp_stages(FILE *stream, const kb_stages *problem, const kb_dp_
                      .first_column = 1,
                      .column_unit = 1};
     for (size_t stage = 0; stage < t.rows; stage++)
-        t.cols = kb_max_size(t.cols, state_count(problem, stage));
+        t.cols = kb_max_size(t.cols, kb_stage_states(problem, stage));
     if (t.cols <= TRELLIS_STATES && t.rows <= TRELLIS_STAGES &&
         t.cols * t.cols * (t.rows - 1) <= KB_GRAPH_ARCS) {
         draw_trellis(&figure, problem, result, kb_steps_in(options), t.cols);
